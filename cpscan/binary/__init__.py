@@ -1,0 +1,1 @@
+"""Readers of bytes: zip archives, manifests, class files and JDK images."""

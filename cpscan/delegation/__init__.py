@@ -1,0 +1,1 @@
+"""Class loaders: who is asked, in what order, and whether the class can be defined."""

@@ -1,0 +1,1 @@
+"""How entries relate: shadowing, duplicate definitions, references and dependencies."""

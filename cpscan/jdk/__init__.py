@@ -1,0 +1,1 @@
+"""A JDK's layout, read from its files."""

@@ -1,0 +1,1 @@
+"""Resolution, verification and reachability."""

@@ -1,0 +1,91 @@
+"""What the use cases return."""
+
+from msgspec import Struct
+
+from cpscan.model.finding import Finding
+
+
+class EntryInfo(Struct, frozen=True, kw_only=True):
+    path: str
+    coordinate: str | None = None
+    artifact: str = ""  # free of version and folder, so the same on every machine: group:artifact[:classifier] or a name
+    version: str | None = None
+    classes: int = 0
+    size: int = 0
+    jdk: bool = False
+    own: bool = False
+    named_by: str | None = None  # the entry whose manifest or index put it on the path
+    unordered: str | None = None
+    problem: str | None = None  # why the JVM skips it
+
+
+class LoaderInfo(Struct, frozen=True):
+    name: str
+    parent: str | None
+    delegation: str
+    entries: tuple[EntryInfo, ...]  # in search order
+
+
+class Classpath(Struct, frozen=True, kw_only=True):
+    """One build module or deployed application."""
+
+    name: str
+    release: int
+    java_home: str | None  # None: the built-in table of packages stood in for a JDK
+    loaders: tuple[LoaderInfo, ...]
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()  # what went unchecked, and why
+
+
+class Copy(Struct, frozen=True):
+    loader: str
+    entry: str
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """Where a class or resource comes from."""
+
+    name: str
+    loader: str | None  # the defining loader
+    entry: str | None
+    member: str | None
+    error: str | None = None
+    reason: str | None = None  # the error's message
+    shadowed: tuple[Copy, ...] = ()
+    order_guaranteed: bool = True
+    trace: tuple[str, ...] = ()  # the delegation steps; left out for a glob
+
+
+class Provenance(Struct, frozen=True, kw_only=True):
+    """Why an entry is on a classpath, and what reaches it."""
+
+    classpath: str
+    loader: str
+    entry: EntryInfo
+    position: int  # from 1
+    manifest_chain: tuple[str, ...] = ()  # the entries that named it, outermost first
+    dependency_paths: tuple[str, ...] = ()
+    reached_by: tuple[str, ...] = ()  # the entries from an entry point to it
+    referrers: tuple[tuple[str, str], ...] = ()  # an entry that refers to it, and by what
+    verdict: str = ""
+
+
+class JarEdge(Struct, frozen=True):
+    source: str
+    target: str
+    kind: str  # references, shadows or class-path
+    classes: int = 0
+
+
+class JarGraph(Struct, frozen=True):
+    classpath: Classpath
+    edges: tuple[JarEdge, ...]
+
+
+class Explanation(Struct, frozen=True, kw_only=True):
+    """The diagnosis of one pasted error. With no findings, this classpath cannot produce it."""
+
+    error: str
+    count: int = 1  # how often the log has it
+    verdict: str
+    findings: tuple[Finding, ...] = ()

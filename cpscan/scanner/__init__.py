@@ -1,0 +1,1 @@
+"""Entries and search paths as URLClassPath has them, with each entry's symbol index."""
