@@ -1,0 +1,62 @@
+"""What every reader of an input needs at hand."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from cpscan.binary.archive import Archive, Archives
+from cpscan.binary.manifest import Attributes, read_manifest
+from cpscan.model.errors import FormatError, InputError
+from cpscan.model.request import Request
+
+
+@dataclass(frozen=True)
+class Context:
+    request: Request
+    archives: Archives
+    release_of: Callable[[str], int]
+
+    def archive(self, path: str) -> Archive | None:
+        """None for what the JVM would not open. The scanner reports why."""
+        try:
+            return self.archives.open(path)
+        except (OSError, FormatError):
+            return None
+
+    def manifest(self, path: str) -> Attributes:
+        archive = self.archive(path)
+        return main_attributes(archive.manifest_bytes) if archive else {}
+
+    def target(self, preferred: str | None = None) -> tuple[str | None, int | None]:
+        """The JDK and its release. `preferred` is the one that the input itself names."""
+        wanted = self.request.release
+        for home in [self.request.java_home] if self.request.java_home else _candidates(preferred):
+            try:
+                release = self.release_of(os.path.realpath(home))
+            except InputError:
+                if self.request.java_home:
+                    raise
+                continue
+            if wanted in (None, release):
+                return os.path.realpath(home), release
+        return None, wanted
+
+
+def main_attributes(read: Callable[[], bytes | None]) -> Attributes:
+    """A manifest's main section; empty if it is absent or malformed."""
+    try:
+        attributes = read_manifest(read() or b"", main_only=True)[0]
+    except FormatError:
+        return {}
+    return {name: value.strip() for name, value in attributes.items()}
+
+
+def home_of(java: str) -> str:
+    return os.path.dirname(os.path.dirname(os.path.realpath(java)))
+
+
+def _candidates(preferred: str | None) -> Iterator[str]:
+    yield from filter(None, [preferred, os.environ.get("JAVA_HOME")])
+    if java := shutil.which("java"):
+        yield home_of(java)

@@ -1,0 +1,73 @@
+"""Path strings into elements, as the java launcher and URLClassPath read them."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from cpscan.model.errors import InputError
+from cpscan.model.launch import Element
+
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+
+
+def split_path(text: str, cwd: str = ".") -> list[str]:
+    """The elements of a path. One written on Windows is split as Windows would, unless it names real files as it is."""
+    parts = text.split(os.pathsep)
+    drive = _DRIVE.match(text) and not os.path.lexists(os.path.join(cwd, parts[0]))
+    foreign = [part for part in parts if ";" in part or "\\" in part]
+    if os.name == "nt" or not (drive or foreign) or any(os.path.lexists(os.path.join(cwd, x)) for x in foreign):
+        return parts
+    return [from_windows(part.strip('"')) for part in (text.split(";") if drive or ";" in text else parts)]
+
+
+def from_windows(path: str) -> str:
+    """A drive that is mounted here, as under WSL, is followed; any other stays as it was written."""
+    slashed = path.replace("\\", "/")
+    if not _DRIVE.match(path):
+        return slashed
+    mounted = f"/mnt/{path[0].lower()}"
+    return mounted + slashed[2:] if os.path.isdir(mounted) else path
+
+
+def real_path(path: str, cwd: str = ".") -> str:
+    if "\0" in path:
+        raise InputError(f"{path[:80]!r} is not a path")
+    joined = os.path.join(cwd, path)
+    return path if os.name != "nt" and _DRIVE.match(path) and not os.path.exists(joined) else os.path.realpath(joined)
+
+
+def real_paths(text: str, cwd: str) -> tuple[str, ...]:
+    """A path in which nothing expands wildcards and an empty element means nothing."""
+    return tuple(real_path(part, cwd) for part in split_path(text, cwd) if part)
+
+
+def listing(folder: str) -> list[str]:
+    """The names in a folder, in the file system's own order; none if it is absent."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(f"cannot list {folder}: {error.strerror}") from None
+
+
+def jars_in(folder: str, label: str | None = None) -> list[Element]:
+    """What `folder/*` stands for."""
+    names = [name for name in listing(folder) if name.endswith((".jar", ".JAR"))]
+    return [Element(real_path(name, folder), unordered=label or os.path.join(folder, "*")) for name in names]
+
+
+def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) -> list[Element]:
+    """A folder that is named is own code; the working directory that an empty element stands for is not."""
+    found = []
+    for part in parts:
+        path = real_path(part, cwd)
+        if wildcards and os.path.basename(part) == "*" and not os.path.lexists(path):
+            found += jars_in(os.path.dirname(path), part)
+        else:
+            found.append(Element(path, own=bool(part) and os.path.isdir(path)))
+    return found
+
+
+def class_path(text: str, cwd: str = ".", *, wildcards: bool = True) -> list[Element]:
+    return elements(split_path(text, cwd), cwd, wildcards=wildcards)
