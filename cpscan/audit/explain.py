@@ -1,0 +1,34 @@
+"""From an error that a JVM threw to its cause."""
+
+import os
+import re
+
+from msgspec import structs
+
+from cpscan.audit.queries import Path, Target, prepare
+from cpscan.gate.identity import Artifacts
+from cpscan.inputs.text import read_text
+from cpscan.model.errors import InputError
+from cpscan.model.report import Explanation
+from cpscan.model.verdict import DEFAULTS, Settings
+
+
+def explain(error: Path, target: Target = (), settings: Settings = DEFAULTS) -> list[Explanation]:
+    """Diagnose each linkage error in `error`: its text, a log file, or `-` for standard input."""
+    from cpscan.audit.diagnosis import diagnose
+
+    request, policy = prepare(target, settings)
+    text = os.fspath(error)
+    if text == "-" and "-" in request.inputs + request.provided:
+        raise InputError("standard input can hold the error or the classpath, but not both")
+    if text == "-" or os.path.exists(text) or isinstance(error, os.PathLike):
+        text = read_text(text)
+    elif not re.search(r"Error|Exception|\s", text):
+        raise InputError(f"{text} is neither a file nor the text of an error")
+    explanations = []
+    for explanation in diagnose(request, text, policy.knowledge):
+        graded = (structs.replace(finding, severity=policy.grade(finding)) for finding in explanation.findings)
+        explanations.append(structs.replace(explanation, findings=tuple(Artifacts({}).fingerprinted(graded))))
+    if not explanations:
+        raise InputError("found no linkage error to explain, such as NoSuchMethodError or NoClassDefFoundError")
+    return explanations

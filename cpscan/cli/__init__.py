@@ -1,0 +1,61 @@
+"""The command line."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+NO_VERDICT = 2
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    # numpy would start a BLAS thread for each core, which costs time and serves nothing here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run is short and makes few cycles; collecting would walk its large tables again and again.
+    gc.disable()
+    # CI services cancel with SIGTERM: unwind as for Ctrl-C, so that no worker or scratch file is left.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    status = run(sys.argv[1:])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # or Python would fail at it once more on its way out, and exit 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """One command's exit status. Status 1 comes only from a verdict."""
+    try:
+        from cpscan.cli.commands import invoke
+
+        return invoke(arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        with suppress(OSError):
+            _complain(error)
+        return NO_VERDICT
+
+
+def _complain(error: Exception) -> None:
+    from cpscan.cli.console import say
+    from cpscan.model.errors import CpscanError
+
+    if os.environ.get("CPSCAN_DEBUG"):
+        import traceback
+
+        traceback.print_exception(error)
+    if isinstance(error, CpscanError):
+        say(f"error: {error}")
+    elif isinstance(error, OSError):
+        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}")
+    elif isinstance(error, MemoryError):
+        say("error: out of memory")
+    else:
+        say(f"internal error: {type(error).__name__}: {error}\nThis is a fault in cpscan. CPSCAN_DEBUG=1 shows where.")

@@ -1,0 +1,302 @@
+"""The commands. Each asks `audit`, shows the result and returns its exit status."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from msgspec import structs
+from typer import Argument, Option
+
+import cpscan
+from cpscan.cli import console
+from cpscan.cli.options import Verbose, shared
+from cpscan.model.errors import InputError
+from cpscan.model.request import Request
+from cpscan.model.verdict import Settings
+from cpscan.output import FORMATS, Format, json, listings, render, text
+from cpscan.output.style import Style
+
+TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The format of the report.")]
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    words = list(arguments)
+    if "--" in words:
+        at = words.index("--")
+        words[at:] = [f"--build-arg={word}" for word in words[at + 1 :]]
+    try:
+        with console.messages():
+            typer.main.get_command(app).main(words, "cpscan")
+    except SystemExit as stop:
+        # Typer itself exits 1 when it is aborted or its help meets a closed pipe; that is no finding.
+        return 2 if stop.code == 1 else int(stop.code or 0)
+    except _Verdict as verdict:
+        return verdict.status
+    return 0
+
+
+class _Verdict(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        console.show(f"cpscan {version('cpscan')}\n", for_people=True)
+        raise typer.Exit
+
+
+def _finish(status: int, **_: object) -> None:
+    raise _Verdict(status)
+
+
+@app.callback(result_callback=_finish)
+def _cpscan(
+    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """Inspect a JVM classpath: which copy loads, what will crash, and how to fix it.
+
+    \b
+      cpscan scan                             the Maven or Gradle project in this folder
+      cpscan scan app.jar                     a runnable jar, a WAR or a folder of jars
+      cpscan which org.slf4j.Logger lib       the copy that the JVM loads
+      cpscan explain crash.log app.jar        the cause of a NoSuchMethodError
+
+    Exit status: 0 nothing fails, 1 findings, 2 no verdict.
+    """
+
+
+@app.command()
+@shared
+def scan(
+    request: Request,
+    settings: Settings,
+    gate: dict[str, Any],
+    baseline: Annotated[str | None, Option(metavar="FILE", help="Fail only on findings not in this file.")] = None,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Write today's findings to it.")] = False,
+    format: Annotated[Format, Option(metavar="FORMAT", help=f"{', '.join(FORMATS)}.")] = "text",
+    output: Annotated[
+        list[str] | None, Option("--output", "-o", metavar="FORMAT=FILE", help="Also write this file. Repeatable.")
+    ] = None,
+    verbose: Verbose = False,
+) -> int:
+    """Find what is wrong, what it will break, and the fix.
+
+    \b
+      cpscan scan -- -Pprod --offline
+      mvn dependency:build-classpath | cpscan scan -
+      cpscan scan shop.war --provided $CATALINA_HOME/lib
+      cpscan scan lib --main org.example.Main --release 17
+      cpscan scan --baseline cpscan-baseline.json --update-baseline
+      cpscan scan -o sarif=cpscan.sarif -o html=cpscan.html
+    """
+    files = _output_files(output or (), baseline)
+    with console.progress_bar() as progress:
+        settings = structs.replace(settings, **gate)
+        report = cpscan.scan(request, settings, baseline=baseline, update_baseline=update_baseline, progress=progress)
+    try:
+        for path, its_format in files.items():
+            console.save(
+                text.scan(report, Style(verbose=verbose)) if its_format == "text" else render(report, its_format), path
+            )
+    finally:
+        _show(text.scan(report, console.style(verbose)) if format == "text" else render(report, format), format)
+    return 0 if report.passed else 1
+
+
+def _output_files(options: Sequence[str], baseline: str | None) -> dict[Path, Format]:
+    files: dict[Path, Format] = {}
+    taken = {os.path.realpath(baseline)} if baseline else set()
+    for option in options:
+        format, _, path = option.partition("=")
+        if format not in FORMATS or not path:
+            raise InputError(f"--output takes FORMAT=FILE, not '{option}'; the formats are {', '.join(FORMATS)}")
+        if os.path.realpath(path) in taken:
+            raise InputError(f"--output {option}: this run already uses that file")
+        taken.add(os.path.realpath(path))
+        files[Path(os.path.expanduser(path))] = format
+    return files
+
+
+def _show(document: str, format: str) -> None:
+    console.show(document, for_people=format == "text")
+
+
+@app.command()
+@shared
+def which(
+    name: Annotated[str, Argument(metavar="NAME", help="A class, a list with commas, or a glob.")],
+    request: Request,
+    settings: Settings,
+    resource: Annotated[bool, Option("--resource", help="NAME is a resource.")] = False,
+    loader: Annotated[
+        str | None, Option(metavar="NAME", help="The loader to ask. By default, the application's own.")
+    ] = None,
+    format: TextOrJson = "text",
+) -> int:
+    """Show which copy the JVM loads, and by what steps.
+
+    \b
+      cpscan which com.google.common.base.Optional lib
+      cpscan which 'org.slf4j.*' app.jar
+      cpscan which --resource logback.xml --pid 4711
+    """
+    answers = cpscan.which(name, request, settings, resource=resource, loader=loader)
+    _show(json.document(answers) if format == "json" else listings.answers(answers, console.style()), format)
+    if not answers:
+        console.say(f"nothing matches {name}")
+    return 0 if answers and all(answer.entry and not answer.error for answer in answers) else 1
+
+
+@app.command()
+@shared
+def why(
+    jar: Annotated[str, Argument(metavar="JAR", help="Its file name, path, artifact or coordinate.")],
+    request: Request,
+    settings: Settings,
+    format: TextOrJson = "text",
+    verbose: Verbose = False,
+) -> int:
+    """Show why a jar is here, and what reaches it.
+
+    \b
+      cpscan why guava
+      cpscan why commons-logging-1.2.jar app.jar
+    """
+    found = cpscan.why(jar, request, settings)
+    if not found:
+        raise InputError(f"no entry of this classpath matches {jar}")
+    _show(json.document(found) if format == "json" else listings.provenances(found, console.style(verbose)), format)
+    return 0
+
+
+@app.command()
+@shared
+def explain(
+    error: Annotated[str, Argument(metavar="ERROR", help="A pasted error, a log file, or - for standard input.")],
+    request: Request,
+    settings: Settings,
+    format: TextOrJson = "text",
+    verbose: Verbose = False,
+) -> int:
+    """Find the cause of an error that a JVM threw.
+
+    Exits 1 if this classpath produces the error, and 0 if it cannot.
+
+    \b
+      cpscan explain 'java.lang.NoClassDefFoundError: javax/xml/bind/JAXBException' lib
+      java -jar app.jar 2>&1 | cpscan explain - app.jar
+    """
+    found = cpscan.explain(error, request, settings)
+    _show(json.document(found) if format == "json" else text.explanations(found, console.style(verbose)), format)
+    return 1 if any(explanation.findings for explanation in found) else 0
+
+
+@app.command()
+@shared
+def tree(request: Request, settings: Settings, format: TextOrJson = "text", verbose: Verbose = False) -> int:
+    """List the loaders and their entries in search order.
+
+    \b
+      cpscan tree app.jar
+      cpscan tree --command 'java -cp "lib/*" org.example.Main'
+    """
+    classpaths = cpscan.tree(request, settings)
+    _show(json.tree(classpaths) if format == "json" else listings.tree(classpaths, console.style(verbose)), format)
+    return 0
+
+
+@app.command()
+@shared
+def graph(
+    request: Request,
+    settings: Settings,
+    format: Annotated[Literal["dot", "mermaid", "graphml", "json", "text"], Option(help="text is DOT.")] = "dot",
+) -> int:
+    """Draw the graph of the jars.
+
+    \b
+      cpscan graph lib | dot -Tsvg > jars.svg
+      cpscan graph --format mermaid
+    """
+    from cpscan.output import graphs
+
+    writers = {"json": json.document, "mermaid": graphs.mermaid, "graphml": graphs.graphml}
+    console.show(writers.get(format, graphs.dot)(cpscan.jar_graphs(request, settings)), for_people=False)
+    return 0
+
+
+@app.command()
+@shared
+def diff(
+    request: Request,
+    settings: Settings,
+    gate: dict[str, Any],
+    old_java_home: Annotated[str | None, Option(metavar="DIR", help="The JDK of the old side.")] = None,
+    old_release: Annotated[int | None, Option(metavar="N", help="The Java release of the old side.")] = None,
+    format: Annotated[Literal["text", "json", "markdown"], Option(help="The format of the report.")] = "text",
+    verbose: Verbose = False,
+) -> int:
+    """Show what a change of classpath or of JDK alters.
+
+    Takes two inputs, OLD and NEW; or one input and an old JDK. Exits 1 if a new finding fails.
+
+    \b
+      cpscan diff shop-1.4.war shop-1.5.war
+      cpscan diff app.jar --old-release 8 --release 21
+    """
+    old = new = request
+    if len(request.inputs) == 2:
+        if request.inputs == ("-", "-"):
+            raise InputError("standard input can hold only one of the two sides")
+        old, new = (structs.replace(request, inputs=(one,)) for one in request.inputs)
+    elif len(request.inputs) > 2 or not (old_java_home or old_release):
+        raise InputError("diff takes two inputs, OLD and NEW, or one with --old-java-home or --old-release")
+    if old_java_home or old_release:
+        old = structs.replace(old, java_home=old_java_home, release=old_release)
+    with console.progress_bar() as progress:
+        change = cpscan.diff(old, new, structs.replace(settings, **gate), progress=progress)
+    if format == "markdown":
+        from cpscan.output import markdown
+
+        _show(markdown.diff(change), format)
+    else:
+        _show(json.diff(change) if format == "json" else text.diff(change, console.style(verbose)), format)
+    return 0 if change.passed else 1
+
+
+@app.command()
+@shared
+def rules(
+    settings: Settings,
+    rule: Annotated[str | None, Argument(metavar="RULE", help="The rule to explain.", show_default=False)] = None,
+    format: Annotated[Literal["text", "json", "markdown"], Option(help="The format of the report.")] = "text",
+) -> int:
+    """List the rules, or explain one.
+
+    \b
+      cpscan rules
+      cpscan rules missing-member
+      cpscan rules --pack strict
+    """
+    found = cpscan.rules(rule, settings)
+    if format == "markdown":
+        from cpscan.output import markdown
+
+        _show(markdown.rules(found), format)
+    elif format == "json":
+        _show(json.document(found), format)
+    else:
+        _show(listings.rule(found[0], console.style()) if rule else listings.rule_list(found, console.style()), format)
+    return 0

@@ -1,0 +1,83 @@
+"""Standard output, standard error and the files that were asked for."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cpscan.model.errors import CpscanError
+from cpscan.output.style import Style
+from cpscan.output.words import inert
+
+
+def style(verbose: bool = False) -> Style:
+    on_terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    return Style(colour=on_terminal and not os.environ.get("NO_COLOR"), verbose=verbose)
+
+
+def show(document: str, *, for_people: bool) -> None:
+    """Text for people follows the locale; any other format is UTF-8 everywhere."""
+    if sys.stdout is None:
+        raise CpscanError("cannot write the report: standard output is closed")
+    data = document.encode(sys.stdout.encoding if for_people else "utf-8", "backslashreplace")
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        pass  # as under `| head`: the reader has what it wants, and the verdict stands
+    except OSError as error:
+        raise CpscanError(f"cannot write the report: {error.strerror}") from error
+
+
+def save(document: str, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(document.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise CpscanError(f"cannot write {path}: {error.strerror}") from error
+
+
+def say(message: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print("cpscan:", "\n".join(map(inert, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Sends the log to standard error."""
+    log, handler = logging.getLogger("cpscan"), _Messages()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+    """On a terminal only, and gone when the work is done."""
+    if sys.stderr is None or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield None
+        return
+
+    def draw(done: int, total: int) -> None:
+        filled = 30 * done // max(total, 1)
+        # The cursor goes back to the margin, so that a message overwrites the bar and does not trail it.
+        sys.stderr.write(
+            f"\x1b[Kreading [{'#' * filled:-<30}] {100 * done // max(total, 1)}%\r" if done < total else "\x1b[K"
+        )
+        sys.stderr.flush()
+
+    try:
+        yield draw
+    finally:
+        draw(1, 1)

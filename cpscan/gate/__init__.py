@@ -1,0 +1,1 @@
+"""Policy, ignores, bans and the baseline: from findings to a verdict."""

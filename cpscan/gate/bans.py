@@ -1,0 +1,37 @@
+"""The rule `banned`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from cpscan.gate.config import Ban
+from cpscan.gate.identity import Artifacts
+from cpscan.model.finding import Finding, Remedy
+from cpscan.model.report import Classpath
+from cpscan.model.verdict import entries_of, file_name
+
+Holders = Mapping[str, Sequence[str]]  # an entry's classes in some package
+
+
+def class_pattern(package: str) -> str:
+    """A ban on a package takes in its subpackages."""
+    return package.removesuffix("*").removesuffix(".") + ".*"
+
+
+def banned(classpath: Classpath, bans: Sequence[Ban], holders: Mapping[str, Holders]) -> Iterator[Finding]:
+    artifacts = Artifacts(entries_of(classpath))
+    for ban in dict.fromkeys(bans):
+        for path, entry in entries_of(classpath).items():
+            classes = holders[ban.package].get(path, ()) if ban.package else ()
+            if entry.jdk or not (classes or (ban.artifact and artifacts.matches(path, ban.artifact))):
+                continue
+            name = file_name(path)
+            yield Finding(
+                rule="banned",
+                kind="package" if ban.package else "artifact",
+                message=f"{name} holds the banned package {ban.package}" if ban.package else f"{name} is banned",
+                why=ban.reason,
+                fix=f"remove {entry.coordinate or name}, or exclude it from the dependency that brings it in",
+                classes=tuple(sorted(classes)),
+                entries=(path,),
+                subject=ban.package or "",
+                remedies=(Remedy("remove", path),),
+            )

@@ -1,0 +1,133 @@
+"""A report as people read it: each finding once, those of one cause together, and the verdict."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from cpscan.model.finding import SEVERITIES, Finding
+from cpscan.model.report import Classpath
+from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank
+from cpscan.output.words import count, short_names, some
+
+
+@dataclass
+class Item:
+    """A finding, with every classpath that has it."""
+
+    finding: Finding
+    key: str  # the fingerprint, made unique where modules have the same trouble with different files
+    classpaths: list[str] = field(default_factory=list)
+
+
+def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
+    """Worst first."""
+    items: dict[object, Item] = {}
+    repeats: Counter[str] = Counter()
+    for classpath, finding in findings:
+        identity = finding.fingerprint, finding.severity, frozenset(finding.entries)
+        if identity not in items:
+            repeats[finding.fingerprint] += 1
+            suffix = f"-{repeats[finding.fingerprint]}" if repeats[finding.fingerprint] > 1 else ""
+            items[identity] = Item(finding, finding.fingerprint + suffix)
+        items[identity].classpaths.append(classpath)
+    return sorted(items.values(), key=_worst_first)
+
+
+def _worst_first(item: Item) -> tuple[int, bool]:
+    return -rank(item.finding.severity), not is_predicted(item.finding)
+
+
+class Digest:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.items = merged((cp.name, finding) for cp in report.classpaths for finding in cp.findings)
+        self.entries = {path: entry for cp in report.classpaths for path, entry in entries_of(cp).items()}
+        self.names = short_names([*self.entries, *(path for item in self.items for path in item.finding.entries)])
+        self.several = len(report.classpaths) > 1
+
+    def fails(self, item: Item) -> bool:
+        return fails(item.finding, self.report.fail_on)
+
+    def notable(self) -> list[Item]:
+        """All but `info`, unless that fails the scan."""
+        return [item for item in self.items if item.finding.severity != "info" or self.fails(item)]
+
+    def suppressed(self, by: str) -> list[Item]:
+        return merged((held.classpath, held.finding) for held in self.report.suppressed if held.by == by)
+
+    def jars(self, finding: Finding) -> list[str]:
+        """Its entries, without the JDK's."""
+        in_jdk = (path for path in finding.entries if path in self.entries and self.entries[path].jdk)
+        skipped = {*in_jdk, *(path for path in finding.entries if path.startswith("jrt:"))}
+        return [path for path in finding.entries if path not in skipped]
+
+    def causes(self, items: Sequence[Item]) -> list[list[Item]]:
+        """Findings whose jars are the same, or among those of another finding, have one cause."""
+        jars = [frozenset(self.jars(item.finding)) for item in items]
+        holding: dict[str, list[frozenset[str]]] = {}
+        for group in dict.fromkeys(jars):
+            for path in group:
+                holding.setdefault(path, []).append(group)
+
+        def widest(group: frozenset[str]) -> frozenset[str]:
+            wider = next((other for other in holding[min(group)] if group < other), None)
+            return widest(wider) if wider else group
+
+        causes: dict[object, list[Item]] = {}
+        for item, group in zip(items, jars):
+            causes.setdefault(widest(group) if group else item.key, []).append(item)
+        return list(causes.values())
+
+    def fixed(self) -> list[str]:
+        return list(dict.fromkeys(map(_fixed_line, self.report.fixed)))
+
+    def notes(self) -> list[str]:
+        return [*notes(self.report.classpaths), *self.report.notices]
+
+    def tally(self, new: bool = False) -> str:
+        """`2 errors, 1 warning, 12 info`."""
+        counts = Counter(item.finding.severity for item in self.items)
+        parts = [count(counts[severity], severity) for severity in reversed(SEVERITIES) if counts[severity]]
+        if new:
+            return ", ".join(part.replace(" ", " new ") for part in parts) or "no new findings"
+        return ", ".join(parts) or "no findings"
+
+    def summary(self) -> str:
+        """The verdict's line, after its first word."""
+        report = self.report
+        text = self.tally(new=report.baseline is not None)
+        if predicted := sum(is_predicted(item.finding) for item in self.items):
+            text += f"; {count(predicted, 'failure')} predicted"
+        if unread := sum(is_unread(item.finding) for item in self.items):
+            text += f"; {count(unread, 'entry')} could not be read"
+        aside = {"in the baseline": self.suppressed("baseline"), "ignored": self.suppressed("ignore")}
+        if parts := [f"{len(found):,} {label}" for label, found in {**aside, "fixed": self.fixed()}.items() if found]:
+            text += f" ({', '.join(parts)})"
+        scanned = count(sum(not entry.jdk for entry in self.entries.values()), "entry")
+        if self.several:
+            scanned += f" in {count(len(report.classpaths), 'classpath')}"
+        return f"{text}. {scanned} on {jdks(report.classpaths)}"
+
+    def outcome(self) -> str:
+        return "PASSED" if self.report.passed else "FAILED"
+
+
+def jdks(classpaths: Iterable[Classpath]) -> str:
+    named = (f"Java {cp.release} ({cp.java_home or 'no JDK read'})" for cp in classpaths)
+    return " and ".join(dict.fromkeys(named))
+
+
+def notes(classpaths: Sequence[Classpath]) -> list[str]:
+    """What went unchecked: each note once, with its modules unless all have it."""
+    holders: dict[str, list[str]] = {}
+    for classpath in classpaths:
+        for note in classpath.notes:
+            holders.setdefault(note, []).append(classpath.name)
+    return [note if len(names) >= len(classpaths) else f"{some(names)}: {note}" for note, names in holders.items()]
+
+
+def _fixed_line(fixed: Fixed) -> str:
+    known = fixed.finding
+    return f"{known.severity}[{known.rule}]: {', '.join(known.artifacts)}" + (
+        f" ({known.subject})" * bool(known.subject)
+    )

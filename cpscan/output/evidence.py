@@ -1,0 +1,82 @@
+"""The labelled lines that stand under a finding's headline in every format."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from cpscan.model.finding import Difference, Finding, Recheck
+from cpscan.output.digest import Digest, Item
+from cpscan.output.words import count, inert, short_names, some
+
+Row = tuple[str, str]
+
+
+def headline(finding: Finding) -> str:
+    return f"{finding.severity}[{finding.rule}]: {finding.message}"
+
+
+def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | None = None) -> Iterator[Row]:
+    """What was found and why it matters. `most` is the length to which lists are cut."""
+    labels = {label for label, _ in finding.details}
+    if finding.chain and "called" not in labels:
+        yield "called", " -> ".join(_chain(finding.chain, most))
+    yield from finding.details
+    if not finding.details and finding.entries:
+        names = names or short_names(finding.entries)
+        if unnamed := [names[path] for path in finding.entries if names[path] not in finding.message]:
+            yield "entries", some(unnamed, most and most * 2)
+    if finding.differences:
+        yield from _differences(finding.differences, most)
+    elif finding.members:
+        if unnamed := [member for member in finding.members if member not in finding.message]:
+            yield "broken", some(unnamed if len(finding.members) > 1 else finding.members, most)
+    elif any(name not in finding.message for name in finding.resources or finding.classes):
+        yield "resources" if finding.resources else "classes", some(finding.resources or finding.classes, most)
+    if not finding.order_guaranteed and "order" not in labels:
+        yield "order", "nothing guarantees this order, so another machine may pick another winner"
+    if finding.why:
+        yield "why", finding.why
+
+
+def remedy(finding: Finding, most: int | None = 3) -> Iterator[Row]:
+    yield "fix", finding.fix
+    if finding.recheck:
+        yield "fix", _recheck(finding.recheck)
+        yield from (("it adds", message) for message in finding.recheck.adds[:most])
+
+
+def as_paragraph(item: Item, digest: Digest) -> str:
+    """A finding in plain lines, for the formats that have one field of text."""
+    finding = item.finding
+    rows = [*evidence(finding, names=digest.names), *remedy(finding)]
+    if digest.several:
+        rows.append(("in", some(item.classpaths)))
+    lines = [finding.message, *(f"{label}: {text}" for label, text in rows), *(finding.snippet or "").splitlines()]
+    return "\n".join(map(inert, lines))
+
+
+def _chain(calls: tuple[str, ...], most: int | None) -> list[str]:
+    if most is None or len(calls) <= most + 2:
+        return list(calls)
+    return [*calls[:2], f"({len(calls) - 4} more)", *calls[-2:]]
+
+
+def _differences(differences: tuple[Difference, ...], most: int | None) -> Iterator[Row]:
+    counts = Counter(copy.likeness for copy in differences)
+    if len(counts) > 1:
+        yield "copies", ", ".join(f"{number:,} {likeness}" for likeness, number in sorted(counts.items()))
+    differing = [copy for copy in differences if copy.likeness not in ("identical", "equivalent")]
+    differing.sort(key=lambda copy: (not copy.only_in_hidden, not copy.only_in_winner, "$" in copy.name))
+    shown = differing[: most and most - 1]
+    for copy in shown:
+        parts = {"lacks": copy.only_in_hidden, "adds": copy.only_in_winner, "has other code in": copy.other_code}
+        told = [f"{verb} {some(members, most and 1)}" for verb, members in parts.items() if members][: most and 1]
+        yield "differs", f"{copy.name}: " + (f"the winner {'; '.join(told)}" if told else copy.likeness)
+    if len(differing) > len(shown):
+        yield "differs", f"and {count(len(differing) - len(shown), 'more class')}"
+    if not differing:
+        yield "classes", some([copy.name for copy in differences], most)
+
+
+def _recheck(recheck: Recheck) -> str:
+    adds = count(len(recheck.adds), "finding") if recheck.adds else "none"
+    return f"(re-checked: clears {count(len(recheck.clears), 'finding')}, adds {adds})"

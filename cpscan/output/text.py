@@ -1,0 +1,129 @@
+"""Findings for a person in a hurry: worst first, one cause at a time, the verdict last."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from cpscan.model.finding import Finding
+from cpscan.model.report import Explanation
+from cpscan.model.verdict import Diff, Report, is_predicted
+from cpscan.output.changes import jar_change, winner_change
+from cpscan.output.digest import Digest, Item, jdks
+from cpscan.output.evidence import Row, evidence, headline, remedy
+from cpscan.output.places import repository_path
+from cpscan.output.style import PLAIN, Style, page
+from cpscan.output.words import count, some
+
+# Findings that fail the scan are always shown; these cut the others short.
+_CAUSES = 12
+_FOLLOWERS = 4
+_LINES = 10
+
+
+def scan(report: Report, style: Style = PLAIN) -> str:
+    digest = Digest(report)
+    lines = list(_findings(digest, style))
+    lines += _listing("fixed", "good", digest.fixed(), style)
+    if report.fixed:
+        lines.append(style("--update-baseline takes the fixed findings out of the baseline", "faint"))
+    if style.verbose:
+        ignored = (f"{headline(held.finding)} ({held.reason})" for held in report.suppressed if held.by == "ignore")
+        lines += _listing("ignored", "faint", list(dict.fromkeys(ignored)), style)
+    lines += (f"{style('note:', 'strong')} {style(note)}" for note in digest.notes())
+    return page([*lines, _verdict(digest, digest.summary(), style)])
+
+
+def diff(change: Diff, style: Style = PLAIN) -> str:
+    old, new = Digest(change.old), Digest(change.new)
+    several = old.several or new.several
+    lines = [
+        *_listing("jar", "strong", [jar_change(jar, several) for jar in change.jars], style, 50),
+        *_listing("winner", "strong", [winner_change(moved, several) for moved in change.winners], style, 25),
+    ]
+    lines += [""] if lines else []
+    lines += _findings(new, style)
+    fixed = old.items if style.verbose else old.notable()
+    lines += _listing("fixed", "good", [headline(item.finding) for item in fixed], style)
+    lines += (f"{style('note:', 'strong')} {style(note)}" for note in new.notes())
+    return page([*lines, _verdict(new, diff_summary(change), style)])
+
+
+def diff_summary(change: Diff) -> str:
+    before, after = jdks(change.old.classpaths), jdks(change.new.classpaths)
+    moved = count(sum(len(winner.classes) for winner in change.winners), "class")
+    return (
+        f"{Digest(change.new).tally(new=True)}; {len(Digest(change.old).items):,} fixed. "
+        f"{count(len(change.jars), 'jar')} changed, and the winner of {moved}, "
+        + (f"on {after}" if before == after else f"from {before} to {after}")
+    )
+
+
+def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
+    lines: list[str] = []
+    for explanation in found:
+        times = f"  ({explanation.count:,} times)" if explanation.count > 1 else ""
+        lines += [""] if lines else []
+        lines += [style(explanation.error, "strong") + times]
+        told: set[Row] = set()
+        for finding in explanation.findings:
+            lines += _finding(finding, style, told, indent="  ")
+        lines.append(style(explanation.verdict, "error" if explanation.findings else "good"))
+    return page(lines)
+
+
+def _verdict(digest: Digest, summary: str, style: Style) -> str:
+    return f"{style(digest.outcome(), 'good' if digest.report.passed else 'error')}: {style(summary)}"
+
+
+def _listing(label: str, role: str, lines: Sequence[str], style: Style, most: int = _LINES) -> Iterator[str]:
+    shown = lines[: style.most(most)]
+    yield from (f"{style(label + ':', role)} {style(line)}" for line in shown)
+    if len(shown) < len(lines):
+        yield f"{style(label + ':', role)} and {len(lines) - len(shown):,} more"
+
+
+def _findings(digest: Digest, style: Style) -> Iterator[str]:
+    shown = set()
+    for number, cause in enumerate(digest.causes(digest.items if style.verbose else digest.notable())):
+        told: set[Row] = set()
+        for position, item in enumerate(cause):
+            if style.verbose or digest.fails(item) or (number < _CAUSES and position <= _FOLLOWERS):
+                shown.add(item.key)
+                modules = [("in", some(item.classpaths, style.most(3)))] if digest.several else []
+                yield from _finding(
+                    item.finding, style, told, "  " if position else "", digest.names, modules, not position
+                )
+        if told:
+            yield ""
+    yield from _not_shown((item for item in digest.items if item.key not in shown), style)
+
+
+def _not_shown(items: Iterable[Item], style: Style) -> Iterator[str]:
+    by_severity: dict[str, Counter[str]] = {}
+    for item in items:
+        by_severity.setdefault(item.finding.severity, Counter())[item.finding.rule] += 1
+    for severity, rules in by_severity.items():
+        listed = ", ".join(f"{number:,} {rule}" for rule, number in rules.most_common())
+        yield f"{style(severity + ':', severity)} {listed} {style('(--verbose shows them)', 'faint')}"
+
+
+def _finding(
+    finding: Finding,
+    style: Style,
+    told: set[Row],
+    indent: str = "",
+    names: Mapping[str, str] | None = None,
+    extra: Sequence[Row] = (),
+    leads: bool = True,
+) -> Iterator[str]:
+    """`told` has the lines that this cause has already shown. One that follows another gives only what it adds."""
+    tag = style(f"{finding.severity}[{finding.rule}]", finding.severity)
+    yield f"{indent}{tag}: {style(finding.message, 'strong')}"
+    whole = leads or style.verbose or is_predicted(finding)
+    rows = [*(evidence(finding, style.most(3), names) if whole else ()), *extra]
+    if whole and finding.location:
+        rows.append(("declared", f"{repository_path(finding.location.path)}:{finding.location.line}"))
+    if ("fix", finding.fix) not in told:
+        rows += remedy(finding, style.most(3))
+        rows += (("", line) for line in (finding.snippet or "").splitlines())
+    yield from style.rows((row for row in rows if row not in told or row[0] in ("", "fix")), indent + "  ")
+    told.update(rows)

@@ -1,0 +1,52 @@
+"""Small pieces of wording that the formats share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from cpscan.model.verdict import file_name
+
+# CI runners obey `::command` at the start of a log line, and `##[command]` or `##vso[...]` anywhere in it.
+_LOG_COMMAND = re.compile(r"^(\s*:):|(#)#(?=\w*\[)")
+
+
+def inert(text: str) -> str:
+    """Untrusted text as one line that no terminal or CI log acts on."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+    if "::" in text or "##" in text:
+        text = _LOG_COMMAND.sub(lambda match: f"{match[1] or match[2]}\\x{ord(match[0][-1]):02x}", text)
+    return text
+
+
+def count(number: int, noun: str) -> str:
+    if number == 1 or noun == "info":
+        return f"{number:,} {noun}"
+    return f"{number:,} " + (noun + "es" if noun.endswith("s") else re.sub("y$", "ie", noun) + "s")
+
+
+def some(items: Sequence[str], most: int | None = 3) -> str:
+    """A list cut short, unless one more would complete it."""
+    if most is None or len(items) <= most + 1:
+        return ", ".join(items)
+    return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def size(length: int) -> str:
+    return f"{length / 1e6:.1f} MB" if length >= 1e6 else f"{max(1, round(length / 1e3))} kB"
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each entry's file name, with as many of its folders as it takes to tell it from the others."""
+    names = {path: path if path.startswith("jrt:") else file_name(path) or path for path in paths}
+    for depth in range(2, 64):
+        uses = Counter(names.values())
+        clashing = [path for path, name in names.items() if uses[name] > 1]
+        if not clashing:
+            break
+        names |= {path: "/".join(re.split(r"[/\\]", path)[-depth:]) for path in clashing}
+    return names
