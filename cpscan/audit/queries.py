@@ -16,7 +16,7 @@ Target = Request | Path | Sequence[Path]  # inputs alone, or a request with its 
 def prepare(target: Target, settings: Settings) -> tuple[Request, Policy]:
     if not isinstance(target, Request):
         paths = [target] if isinstance(target, str | os.PathLike) else target
-        target = Request(inputs=tuple(map(os.fspath, paths)))
+        target = Request(inputs=tuple(os.fspath(path) for path in paths))
     policy = Policy(settings)
     return policy.complete(target), policy
 

@@ -112,6 +112,8 @@ def scan(
             )
     finally:
         _show(text.scan(report, console.style(verbose)) if format == "text" else render(report, format), format)
+    if format not in ("text", "json"):  # for whoever reads the log of a run whose report goes to a machine
+        console.say(text.ending(report).rstrip())
     return 0 if report.passed else 1
 
 

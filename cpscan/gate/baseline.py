@@ -64,7 +64,9 @@ def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int]
     for index, old in enumerate(accepted):
         by_cause[old.rule, old.subject].append((index, old, Counter(old.artifacts)))
 
-    new, taken, present = set(), set(), set()
+    new: set[int] = set()
+    taken: set[int] = set()
+    present: set[int] = set()
     # Exact matches choose first, so that a finding which has shrunk cannot take another's entry.
     exact = {(old.rule, old.subject, old.artifacts) for old in accepted}
     for position, known in sorted(enumerate(found), key=lambda pair: _turn(pair[1], exact)):

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct, convert, structs
+from msgspec import Struct, convert
 
 from cpscan.model.errors import InputError
 from cpscan.model.verdict import KindInfo, Level, RuleInfo
@@ -45,4 +45,6 @@ def rule_named(name: str) -> Rule:
 def described(name: str, levels: Mapping[tuple[str, str], Level]) -> RuleInfo:
     rule = rule_named(name)
     kinds = tuple(KindInfo(kind, levels[name, kind], when) for kind, when in rule.kinds.items())
-    return RuleInfo(**structs.asdict(rule) | {"kinds": kinds})
+    return RuleInfo(
+        id=name, summary=rule.summary, what=rule.what, why=rule.why, example=rule.example, fix=rule.fix, kinds=kinds
+    )

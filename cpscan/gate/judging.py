@@ -32,10 +32,11 @@ def judge(classpaths: Sequence[Classpath], policy: Policy) -> Report:
         ]
         kept = tuple(finding for finding in findings if finding.fingerprint not in reasons)
         judged.append(structs.replace(classpath, findings=kept))
+    reported = (finding.rule for classpath in judged for finding in classpath.findings)  # unread input, always
     return Report(
         classpaths=tuple(judged),
         fail_on=policy.fail_on,
-        rules=tuple(described(rule, policy.levels) for rule in policy.rules),
+        rules=tuple(described(rule, policy.levels) for rule in dict.fromkeys([*policy.rules, *reported])),
         suppressed=tuple(suppressed),
         notices=tuple(ignores.notices()),
         config=str(policy.config) if policy.config else None,

@@ -1,7 +1,18 @@
-"""The wording of what a diff found besides findings."""
+"""The wording of a diff."""
 
-from cpscan.model.verdict import JarChange, WinnerChange, file_name
+from cpscan.model.verdict import Diff, JarChange, WinnerChange, file_name
+from cpscan.output.digest import Digest, jdks
 from cpscan.output.words import count, short_names, some
+
+
+def diff_summary(change: Diff) -> str:
+    before, after = jdks(change.old.classpaths), jdks(change.new.classpaths)
+    moved = count(sum(len(winner.classes) for winner in change.winners), "class")
+    return (
+        f"{Digest(change.new).tally(new=True)}; {len(Digest(change.old).items):,} fixed. "
+        f"{count(len(change.jars), 'jar')} changed, and the winner of {moved}, "
+        + (f"on {after}" if before == after else f"from {before} to {after}")
+    )
 
 
 def jar_change(change: JarChange, several: bool) -> str:

@@ -43,6 +43,7 @@ class Digest:
         self.items = merged((cp.name, finding) for cp in report.classpaths for finding in cp.findings)
         self.entries = {path: entry for cp in report.classpaths for path, entry in entries_of(cp).items()}
         self.names = short_names([*self.entries, *(path for item in self.items for path in item.finding.entries)])
+        self.reasons = {held.finding.fingerprint: held.reason for held in report.suppressed if held.by == "ignore"}
         self.several = len(report.classpaths) > 1
 
     def fails(self, item: Item) -> bool:
@@ -100,8 +101,11 @@ class Digest:
             text += f"; {count(predicted, 'failure')} predicted"
         if unread := sum(is_unread(item.finding) for item in self.items):
             text += f"; {count(unread, 'entry')} could not be read"
-        aside = {"in the baseline": self.suppressed("baseline"), "ignored": self.suppressed("ignore")}
-        if parts := [f"{len(found):,} {label}" for label, found in {**aside, "fixed": self.fixed()}.items() if found]:
+        aside = {
+            label: len(self.suppressed(by)) for by, label in (("baseline", "in the baseline"), ("ignore", "ignored"))
+        }
+        aside["fixed"] = len(self.fixed())
+        if parts := [f"{number:,} {label}" for label, number in aside.items() if number]:
             text += f" ({', '.join(parts)})"
         scanned = count(sum(not entry.jdk for entry in self.entries.values()), "entry")
         if self.several:

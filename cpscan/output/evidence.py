@@ -1,9 +1,10 @@
 """The labelled lines that stand under a finding's headline in every format."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from cpscan.model.finding import Difference, Finding, Recheck
+from cpscan.model.verdict import file_name
 from cpscan.output.digest import Digest, Item
 from cpscan.output.words import count, inert, short_names, some
 
@@ -16,25 +17,34 @@ def headline(finding: Finding) -> str:
 
 def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | None = None) -> Iterator[Row]:
     """What was found and why it matters. `most` is the length to which lists are cut."""
-    labels = {label for label, _ in finding.details}
-    if finding.chain and "called" not in labels:
+    if finding.chain:
         yield "called", " -> ".join(_chain(finding.chain, most))
     yield from finding.details
-    if not finding.details and finding.entries:
-        names = names or short_names(finding.entries)
-        if unnamed := [names[path] for path in finding.entries if names[path] not in finding.message]:
-            yield "entries", some(unnamed, most and most * 2)
+    names = names or short_names(finding.entries)
+    told = " ".join([finding.message, *(text for _, text in finding.details)])
+    if any(file_name(path) not in told for path in finding.entries if not path.startswith("jrt:")):
+        yield "entries", some([names[path] for path in finding.entries], most and most * 2)
     if finding.differences:
         yield from _differences(finding.differences, most)
-    elif finding.members:
-        if unnamed := [member for member in finding.members if member not in finding.message]:
-            yield "broken", some(unnamed if len(finding.members) > 1 else finding.members, most)
-    elif any(name not in finding.message for name in finding.resources or finding.classes):
-        yield "resources" if finding.resources else "classes", some(finding.resources or finding.classes, most)
-    if not finding.order_guaranteed and "order" not in labels:
+    else:
+        lists = {"broken": finding.members, "resources": finding.resources, "classes": finding.classes}
+        label, listed = next(((label, listed) for label, listed in lists.items() if listed), ("", ()))
+        if len(listed) > 1 or any(name not in told for name in listed if not finding.throws):
+            yield label, some(listed, most)
+    yield from consequences(finding)
+
+
+def consequences(finding: Finding) -> Iterator[Row]:
+    if not finding.order_guaranteed:
         yield "order", "nothing guarantees this order, so another machine may pick another winner"
     if finding.why:
         yield "why", finding.why
+
+
+def differing(differences: Iterable[Difference]) -> list[Difference]:
+    """The copies that differ, first those whose hidden members someone may miss."""
+    found = (copy for copy in differences if copy.likeness not in ("identical", "equivalent"))
+    return sorted(found, key=lambda copy: (not copy.only_in_hidden, not copy.only_in_winner, "$" in copy.name))
 
 
 def remedy(finding: Finding, most: int | None = 3) -> Iterator[Row]:
@@ -64,16 +74,15 @@ def _differences(differences: tuple[Difference, ...], most: int | None) -> Itera
     counts = Counter(copy.likeness for copy in differences)
     if len(counts) > 1:
         yield "copies", ", ".join(f"{number:,} {likeness}" for likeness, number in sorted(counts.items()))
-    differing = [copy for copy in differences if copy.likeness not in ("identical", "equivalent")]
-    differing.sort(key=lambda copy: (not copy.only_in_hidden, not copy.only_in_winner, "$" in copy.name))
-    shown = differing[: most and most - 1]
+    changed = differing(differences)
+    shown = changed[: most and most - 1]
     for copy in shown:
         parts = {"lacks": copy.only_in_hidden, "adds": copy.only_in_winner, "has other code in": copy.other_code}
         told = [f"{verb} {some(members, most and 1)}" for verb, members in parts.items() if members][: most and 1]
         yield "differs", f"{copy.name}: " + (f"the winner {'; '.join(told)}" if told else copy.likeness)
-    if len(differing) > len(shown):
-        yield "differs", f"and {count(len(differing) - len(shown), 'more class')}"
-    if not differing:
+    if len(changed) > len(shown):
+        yield "differs", f"and {count(len(changed) - len(shown), 'more class')}"
+    if not changed:
         yield "classes", some([copy.name for copy in differences], most)
 
 

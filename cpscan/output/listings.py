@@ -110,7 +110,7 @@ def _loader(loader: LoaderInfo, names: dict[str, str], style: Style) -> Iterator
         remarks = [
             entry.coordinate,
             "JDK" if entry.jdk and not entry.problem else _facts(entry),
-            entry.own and "own code",
+            "own code" if entry.own else None,
             entry.named_by and f"named by {names.get(entry.named_by, entry.named_by)}",
             entry.unordered and "order not guaranteed",
         ]

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from cpscan.model.finding import Finding
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report, is_predicted
-from cpscan.output.changes import jar_change, winner_change
-from cpscan.output.digest import Digest, Item, jdks
+from cpscan.output.changes import diff_summary, jar_change, winner_change
+from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import Row, evidence, headline, remedy
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
-from cpscan.output.words import count, some
+from cpscan.output.words import some
 
 # Findings that fail the scan are always shown; these cut the others short.
 _CAUSES = 12
@@ -28,8 +28,13 @@ def scan(report: Report, style: Style = PLAIN) -> str:
     if style.verbose:
         ignored = (f"{headline(held.finding)} ({held.reason})" for held in report.suppressed if held.by == "ignore")
         lines += _listing("ignored", "faint", list(dict.fromkeys(ignored)), style)
-    lines += (f"{style('note:', 'strong')} {style(note)}" for note in digest.notes())
-    return page([*lines, _verdict(digest, digest.summary(), style)])
+    return page([*lines, *_ending(digest, digest.summary(), style)])
+
+
+def ending(report: Report) -> str:
+    """The notes and the verdict alone."""
+    digest = Digest(report)
+    return page(_ending(digest, digest.summary(), PLAIN))
 
 
 def diff(change: Diff, style: Style = PLAIN) -> str:
@@ -43,18 +48,7 @@ def diff(change: Diff, style: Style = PLAIN) -> str:
     lines += _findings(new, style)
     fixed = old.items if style.verbose else old.notable()
     lines += _listing("fixed", "good", [headline(item.finding) for item in fixed], style)
-    lines += (f"{style('note:', 'strong')} {style(note)}" for note in new.notes())
-    return page([*lines, _verdict(new, diff_summary(change), style)])
-
-
-def diff_summary(change: Diff) -> str:
-    before, after = jdks(change.old.classpaths), jdks(change.new.classpaths)
-    moved = count(sum(len(winner.classes) for winner in change.winners), "class")
-    return (
-        f"{Digest(change.new).tally(new=True)}; {len(Digest(change.old).items):,} fixed. "
-        f"{count(len(change.jars), 'jar')} changed, and the winner of {moved}, "
-        + (f"on {after}" if before == after else f"from {before} to {after}")
-    )
+    return page([*lines, *_ending(new, diff_summary(change), style)])
 
 
 def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
@@ -70,8 +64,9 @@ def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
     return page(lines)
 
 
-def _verdict(digest: Digest, summary: str, style: Style) -> str:
-    return f"{style(digest.outcome(), 'good' if digest.report.passed else 'error')}: {style(summary)}"
+def _ending(digest: Digest, summary: str, style: Style) -> Iterator[str]:
+    yield from (f"{style('note:', 'strong')} {style(note)}" for note in digest.notes())
+    yield f"{style(digest.outcome(), 'good' if digest.report.passed else 'error')}: {style(summary)}"
 
 
 def _listing(label: str, role: str, lines: Sequence[str], style: Style, most: int = _LINES) -> Iterator[str]:

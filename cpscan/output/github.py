@@ -1,0 +1,25 @@
+"""Annotations as GitHub Actions workflow commands. The worst come first, since a step shows ten of each level."""
+
+from cpscan.model.verdict import Report
+from cpscan.output.digest import Digest, Item
+from cpscan.output.evidence import as_paragraph
+from cpscan.output.places import place
+from cpscan.output.style import page
+from cpscan.output.words import clipped, inert
+
+_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
+_LONGEST = 4096
+_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def scan(report: Report) -> str:
+    digest = Digest(report)
+    return page(_annotation(item, digest) for item in digest.items)
+
+
+def _annotation(item: Item, digest: Digest) -> str:
+    location = place(item, digest)
+    properties = f"file={inert(location.path).translate(_PROPERTY)},line={location.line},title={item.finding.rule}"
+    message = clipped(as_paragraph(item, digest), _LONGEST).translate(_MESSAGE)
+    return f"::{_LEVELS[item.finding.severity]} {properties}::{message}"

@@ -1,0 +1,31 @@
+"""GitLab Code Quality."""
+
+from typing import Any
+
+from cpscan.model.verdict import Report, is_predicted
+from cpscan.output.digest import Digest, Item
+from cpscan.output.json import document
+from cpscan.output.places import place
+from cpscan.output.words import inert, some
+
+_SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
+
+
+def scan(report: Report) -> str:
+    digest = Digest(report)
+    return document([_issue(item, digest) for item in digest.items])
+
+
+def _issue(item: Item, digest: Digest) -> dict[str, Any]:
+    finding, location = item.finding, place(item, digest)
+    crashes = finding.severity == "error" and is_predicted(finding)
+    # GitLab shows this one line and nothing else.
+    unnamed = [digest.names[path] for path in finding.entries if digest.names[path] not in finding.message]
+    jars = f" ({some(unnamed)})" if unnamed else ""
+    return {
+        "description": inert(f"{finding.message}{jars}. Fix: {finding.fix}"),
+        "check_name": finding.rule,
+        "fingerprint": item.key,
+        "severity": "critical" if crashes else _SEVERITIES[finding.severity],
+        "location": {"path": inert(location.path), "lines": {"begin": location.line}},
+    }

@@ -1,0 +1,48 @@
+"""JUnit XML: a case for each finding, which fails if the finding fails the scan."""
+
+from lxml import etree
+
+from cpscan.model.verdict import Report, is_unread
+from cpscan.output.digest import Digest, Item
+from cpscan.output.evidence import as_paragraph
+from cpscan.output.places import place
+from cpscan.output.words import clipped, inert, some
+
+_COUNTED = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+
+
+def scan(report: Report) -> str:
+    digest = Digest(report)
+    root = etree.Element("testsuites", name="cpscan")
+    suite = etree.SubElement(root, "testsuite", name="cpscan")
+    for item in digest.items:
+        case, finding = _case(suite, item, digest), item.finding
+        if digest.fails(item):
+            tag = "error" if is_unread(finding) else "failure"
+            body = etree.SubElement(case, tag, message=inert(finding.message), type=finding.throws or finding.rule)
+        else:
+            body = etree.SubElement(case, "system-out")
+        body.text = f"{finding.severity}: {as_paragraph(item, digest)}"
+    for item in digest.suppressed("ignore"):
+        etree.SubElement(_case(suite, item, digest), "skipped", message=inert(digest.reasons[item.finding.fingerprint]))
+    if not len(suite):  # a report with no case counts as a fault in some readers
+        etree.SubElement(suite, "testcase", classname="cpscan", name="no findings")
+    for name, path in _COUNTED.items():
+        for element in (root, suite):
+            element.set(name, str(len(suite.findall(path))))
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(root, encoding="unicode", pretty_print=True)
+
+
+def _case(suite: etree._Element, item: Item, digest: Digest) -> etree._Element:
+    """The name is unique and outlives a version bump, so that a test's history holds together."""
+    finding, location = item.finding, place(item, digest)
+    known = (digest.entries[path].artifact for path in digest.jars(finding) if path in digest.entries)
+    about = some(sorted({*known, finding.subject} - {""})) or finding.rule
+    return etree.SubElement(
+        suite,
+        "testcase",
+        classname=f"cpscan.{finding.rule}",
+        name=f"{clipped(inert(about), 200)} [{item.key}]",
+        file=inert(location.path),
+        line=str(location.line),
+    )

@@ -1,0 +1,109 @@
+"""Markdown that fits a pull-request comment, and the page of rules."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from cpscan.model.verdict import Diff, Report, RuleInfo
+from cpscan.output.changes import diff_summary, jar_change, winner_change
+from cpscan.output.digest import Digest, Item
+from cpscan.output.evidence import evidence, headline, remedy
+from cpscan.output.places import place
+from cpscan.output.style import PLAIN, page
+from cpscan.output.words import clipped, count, inert, some
+
+_ROOM = 60_000  # GitHub takes 65,536 characters
+_MOST_FINDINGS = 50
+_MOST_LINES = 15
+_MARKUP = re.compile(r"[&<>\"`*~\[\]|\\]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def scan(report: Report) -> str:
+    digest = Digest(report)
+    return _comment(digest, digest.summary(), {"Fixed": digest.fixed()})
+
+
+def diff(change: Diff) -> str:
+    old, new = Digest(change.old), Digest(change.new)
+    several = old.several or new.several
+    lists = {
+        "Fixed": [headline(item.finding) for item in old.notable()],
+        "Jars": [jar_change(jar, several) for jar in change.jars],
+        "Winners": [winner_change(winner, several) for winner in change.winners],
+    }
+    return _comment(new, diff_summary(change), lists)
+
+
+def _comment(digest: Digest, summary: str, lists: dict[str, list[str]]) -> str:
+    head = page([f"### cpscan: {digest.outcome().lower()}", "", _escaped(clipped(summary, 1000)), ""])
+    sections = (page(_section(title, lines)) for title, lines in {**lists, "Notes": digest.notes()}.items() if lines)
+    tail = "".join(_within(sections, _ROOM // 3))
+    items = [item for cause in digest.causes(digest.notable()) for item in cause]
+    if len(items) > _MOST_FINDINGS:
+        items.sort(key=lambda item: not digest.fails(item))
+    blocks = (page(_finding(item, digest, opened=not number)) for number, item in enumerate(items[:_MOST_FINDINGS]))
+    shown = list(_within(blocks, _ROOM - len(head.encode()) - len(tail.encode())))
+    left = len(items) - len(shown)
+    rest = f"And {count(left, 'more finding')}, which the HTML and JSON reports show.\n\n" if left else ""
+    return (head + "".join(shown) + rest + tail).rstrip() + "\n"
+
+
+def _within(blocks: Iterable[str], room: int) -> Iterator[str]:
+    for block in blocks:
+        if (length := len(block.encode())) <= room:
+            room -= length
+            yield block
+
+
+def _escaped(text: str) -> str:
+    """With entities, which are plain text both in Markdown and in the HTML within it."""
+    named = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+    return _MARKUP.sub(lambda match: named.get(match[0], f"&#{ord(match[0])};"), inert(text))
+
+
+def _code(text: str) -> str:
+    """In `code`, @name and #123 notify and link nobody."""
+    return f"<code>{_escaped(clipped(text, 400))}</code>"
+
+
+def _finding(item: Item, digest: Digest, opened: bool) -> Iterator[str]:
+    finding = item.finding
+    rows = [*evidence(finding, names=digest.names)]
+    if digest.several:
+        rows.append(("in", some(item.classpaths)))
+    if finding.location:
+        location = place(item, digest)
+        rows.append(("declared", f"{location.path}:{location.line}"))
+    rows += [*remedy(finding), *(("", line) for line in (finding.snippet or "").splitlines() if line.strip())]
+    title = f"<b>{finding.severity}</b> {finding.rule}: {_code(finding.message)}"
+    yield f"<details{' open' if opened else ''}><summary>{title}</summary>"
+    yield "<pre>" + "\n".join(_escaped(clipped(line, 400)) for line in PLAIN.rows(rows, "") if line) + "</pre>"
+    yield from ("</details>", "")
+
+
+def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
+    yield from (f"**{title}**", "")
+    yield from (f"- {_code(line)}" for line in lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        yield f"- and {len(lines) - _MOST_LINES:,} more"
+    yield ""
+
+
+def rules(infos: Sequence[RuleInfo]) -> str:
+    from tabulate import tabulate
+
+    index = [(f"[{rule.id}](#{rule.id})", rule.summary) for rule in infos]
+    lines = [
+        "# Rules",
+        "",
+        "A rule reports one finding for each cause. Each finding has a kind, and the",
+        "[policy](configuration.md) gives each kind its severity.",
+        "`cpscan rules --no-config --format markdown` writes this page.",
+        "",
+        tabulate(index, ["rule", "finds"], "github"),
+    ]
+    for rule in infos:
+        kinds = [(f"`{kind.kind}`", kind.severity, kind.when) for kind in rule.kinds]
+        parts = f"## {rule.id}", f"{rule.what} {rule.why}", f"**Example.** {rule.example}", f"**Fix.** {rule.fix}"
+        for part in (*parts, tabulate(kinds, ["kind", "severity", "when"], "github")):
+            lines += ["", part]
+    return page(lines)

@@ -1,0 +1,4 @@
+package charts;
+
+/** Nothing uses this library any more. */
+public class Bar {}
