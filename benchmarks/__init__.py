@@ -1,0 +1,1 @@
+"""Benchmarks of speed and accuracy, on published programs and against other tools."""

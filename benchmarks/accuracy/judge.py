@@ -1,0 +1,86 @@
+"""Score one tool on one application.
+
+cpscan: a false error is a finding of severity error that predicts a failure of the untouched application. The crash
+is caught by such a finding with the JVM's throwable and the culprit, which the untouched application lacks.
+`explain` must say that the classpath produces the error of the real log, and name the file of the swapped jar.
+
+The other tools list each reference, where cpscan lists each cause, so their false errors are counted once for each
+package at fault. The crash is caught by any new problem that involves the culprit, whatever kind they call it.
+"""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.accuracy.application import Application, Installation
+from benchmarks.fetch import BenchmarkError, digest, once
+from benchmarks.jdks import java_home
+from benchmarks.peers.peer import Peer, Problem
+from benchmarks.process import CPSCAN, Command, Outcome, run
+
+LIMIT = 300
+
+
+@dataclass(frozen=True)
+class Score:
+    false_errors: list[str]
+    caught: bool
+    other_errors: int = 0  # cpscan's errors that predict no failure, such as differing copies of a class
+    explained: bool = False
+
+
+def _cpscan(installation: Installation, *arguments: str | Path) -> Outcome:
+    command = Command([*CPSCAN, *arguments, *installation.scan_input, "--java-home", java_home()])
+    with tempfile.TemporaryDirectory() as scratch:
+        outcome = run(command, Path(scratch), LIMIT)
+    if not outcome.is_verdict:
+        raise BenchmarkError(outcome.complaint)
+    return outcome
+
+
+def _errors(installation: Installation) -> list[dict[str, Any]]:
+    """Each once, though several of a server's applications may share it."""
+    classpaths = json.loads(_cpscan(installation, "scan", "--format", "json").stdout)["classpaths"]
+    errors = [finding for each in classpaths for finding in each["findings"] if finding["severity"] == "error"]
+    return list({(error["rule"], error["message"], *error["classes"]): error for error in errors}.values())
+
+
+def judge_cpscan(application: Application, trace: Path) -> Score:
+    swap = application.swap
+    swapped = application.install(swap)
+    before, after = _errors(application.install(None)), _errors(swapped)
+
+    def predict_the_crash(errors: list[dict[str, Any]]) -> bool:
+        return any(error["throws"] == swap.throws and swap.culprit in error["classes"] for error in errors)
+
+    # Some loggers name a jar beside each frame; to quote such a line explains nothing.
+    quoted = [line.strip() for line in trace.read_text().splitlines() if swap.jar.name in line]
+    explanation = _cpscan(swapped, "explain", trace)
+    own_words = [line for line in explanation.stdout.splitlines() if not any(each in line for each in quoted)]
+    return Score(
+        false_errors=[error["message"] for error in before if error["throws"]],
+        caught=predict_the_crash(after) and not predict_the_crash(before),
+        other_errors=sum(not error["throws"] for error in before),
+        explained=explanation.status == 1 and any(swap.jar.name in line for line in own_words),
+    )
+
+
+def _problems(peer: Peer, installation: Installation) -> set[Problem]:
+    def fill(folder: Path) -> None:
+        outcome = run(peer.command(installation.jars, installation.entry_points), folder, LIMIT)
+        if outcome.status != 0:
+            raise BenchmarkError(outcome.complaint)
+
+    key = digest(peer.title, java_home(), installation.jars, installation.entry_points)
+    return peer.problems(once(f"peer-reports/{peer.title.split()[0]}-{key}", fill))
+
+
+def judge_peer(peer: Peer, application: Application) -> Score:
+    swap = application.swap
+    before, after = (_problems(peer, application.install(variant)) for variant in (None, swap))
+    return Score(
+        false_errors=sorted({problem.target.rpartition(".")[0] for problem in before}),
+        caught=any(swap.culprit in (problem.source, problem.target) for problem in after - before),
+    )
