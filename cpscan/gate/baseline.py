@@ -105,14 +105,14 @@ def _overlap(old: Known, new: Known) -> bool:
 def update(path: str, found: Baseline, rules: Collection[str]) -> None:
     """Replace what the file holds for these classpaths and rules, and keep the rest."""
     target = Path(path).resolve()
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    scratch = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _locked(target.parent):
             baseline = existing(path)
             for name, findings in found.items():
                 baseline[name] = [known for known in baseline.get(name, ()) if known.rule not in rules] + findings
-            with scratch.open("wb") as file:
+            with scratch.open("xb") as file:
                 file.write(as_text(baseline).encode())
                 file.flush()
                 os.fsync(file.fileno())

@@ -2,15 +2,41 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final, Literal
 
 import msgspec
+from msgspec import Struct
 
+from cpscan.model.finding import Severity
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Diff, Report
+from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.digest import Digest
 
-SCHEMA = 1
+SCHEMA: Final = 1
+
+
+class SetAside(Struct):
+    """A finding that an ignore or the baseline holds back."""
+
+    classpath: str
+    by: Literal["ignore", "baseline"]
+    reason: str
+    rule: str
+    severity: Severity
+    message: str
+    fingerprint: str
+
+
+class Scan(Struct):
+    """What `cpscan scan --format json` prints. Within one `schema` number, keys are only ever added."""
+
+    schema: Literal[1]
+    passed: bool
+    fail_on: FailOn
+    classpaths: Sequence[Classpath]
+    suppressed: Sequence[SetAside]
+    fixed: Sequence[Fixed]
+    notices: Sequence[str]
 
 
 def document(value: object) -> str:
@@ -22,25 +48,14 @@ def document(value: object) -> str:
 
 
 def scan(report: Report) -> str:
-    return document(
-        {
-            "schema": SCHEMA,
-            "passed": report.passed,
-            "fail_on": report.fail_on,
-            "classpaths": report.classpaths,
-            "suppressed": _suppressed(report),
-            "fixed": report.fixed,
-            "notices": report.notices,
-        }
-    )
-
-
-def _suppressed(report: Report) -> list[dict[str, Any]]:
-    return [
-        {"classpath": held.classpath, "by": held.by, "reason": held.reason}
-        | {name: getattr(held.finding, name) for name in ("rule", "severity", "message", "fingerprint")}
+    suppressed = [
+        SetAside(held.classpath, held.by, held.reason, found.rule, found.severity, found.message, found.fingerprint)
         for held in report.suppressed
+        for found in [held.finding]
     ]
+    return document(
+        Scan(SCHEMA, report.passed, report.fail_on, report.classpaths, suppressed, report.fixed, report.notices)
+    )
 
 
 def tree(classpaths: Sequence[Classpath]) -> str:
