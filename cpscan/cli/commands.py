@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import cpscan
 from cpscan.cli import console
-from cpscan.cli.options import Verbose, shared
+from cpscan.cli.options import Verbose, rule_ids, shared
 from cpscan.model.errors import InputError
 from cpscan.model.request import Request
 from cpscan.model.verdict import Settings
@@ -101,7 +101,7 @@ def scan(
       cpscan scan --baseline cpscan-baseline.json --update-baseline
       cpscan scan -o sarif=cpscan.sarif -o html=cpscan.html
     """
-    files = _output_files(output or (), baseline)
+    files = _output_files(output or (), [*request.inputs, request.loaders, settings.config, baseline])
     with console.progress_bar() as progress:
         settings = structs.replace(settings, **gate)
         report = cpscan.scan(request, settings, baseline=baseline, update_baseline=update_baseline, progress=progress)
@@ -117,9 +117,9 @@ def scan(
     return 0 if report.passed else 1
 
 
-def _output_files(options: Sequence[str], baseline: str | None) -> dict[Path, Format]:
+def _output_files(options: Sequence[str], read: Sequence[str | None]) -> dict[Path, Format]:
     files: dict[Path, Format] = {}
-    taken = {os.path.realpath(baseline)} if baseline else set()
+    taken = {os.path.realpath(path) for path in read if path}
     for option in options:
         format, _, path = option.partition("=")
         if format not in FORMATS or not path:
@@ -282,7 +282,7 @@ def diff(
 @shared
 def rules(
     settings: Settings,
-    rule: Annotated[str | None, Argument(metavar="RULE", help="The rule to explain.", show_default=False)] = None,
+    rule: Annotated[str | None, Argument(metavar="RULE", help="The rule to explain.", autocompletion=rule_ids)] = None,
     format: Annotated[Literal["text", "json", "markdown"], Option(help="The format of the report.")] = "text",
 ) -> int:
     """List the rules, or explain one.

@@ -7,14 +7,20 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import cpscan
 from cpscan.model.request import Request
 from cpscan.model.verdict import FailOn, Settings
 
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Show info findings, and cut no list short.")]
 
 
-def _text(flag: str, metavar: str, help: str, *aliases: str) -> Any:
-    return Option(flag, *aliases, metavar=metavar, help=help, show_default=False)
+def _text(flag: str, metavar: str, help: str, *aliases: str, **more: Any) -> Any:
+    return Option(flag, *aliases, metavar=metavar, help=help, show_default=False, **more)
+
+
+def rule_ids() -> list[str]:
+    """For the shell's completion."""
+    return [rule.id for rule in cpscan.rules(settings=Settings(no_config=True))]
 
 
 def request(
@@ -79,7 +85,9 @@ def settings(
 
 
 def gate(
-    rule: Annotated[list[str] | None, _text("--rule", "ID", "Run only this rule. Repeatable.")] = None,
+    rule: Annotated[
+        list[str] | None, _text("--rule", "ID", "Run only this rule. Repeatable.", autocompletion=rule_ids)
+    ] = None,
     fail_on: Annotated[
         FailOn | None, Option(help="The lowest severity that fails. By default, error.", show_default=False)
     ] = None,

@@ -8,7 +8,6 @@ from msgspec import structs
 
 from cpscan.gate.catalogue import catalogue, rule_named, unknown
 from cpscan.gate.config import Ban, ConfigFile, Ignore, listed
-from cpscan.inputs.text import read_text
 from cpscan.model.errors import InputError
 from cpscan.model.finding import Finding, Severity
 from cpscan.model.knowledge import Knowledge
@@ -112,7 +111,11 @@ def _pack_path(name: str, folder: Path, place: str) -> Path:
 
 
 def _read(path: Path) -> ConfigFile:
-    return ConfigFile(path, path.read_text("utf-8") if path.parent == PACKS else read_text(str(path)))
+    if path.parent == PACKS:
+        return ConfigFile(path, path.read_text("utf-8"))
+    from cpscan.inputs.text import read_text  # slow to import, and most runs have no file of the user's
+
+    return ConfigFile(path, read_text(str(path)))
 
 
 def _layers(path: Path, seen: set[Path]) -> Iterator[ConfigFile]:
