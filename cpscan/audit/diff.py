@@ -1,13 +1,15 @@
 """What a change of classpath, or of JDK, alters."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
 from msgspec import structs
 
-from cpscan.audit.queries import Target, prepare
-from cpscan.audit.scan import Progress, assess
+from cpscan.audit.lookup import winners
+from cpscan.audit.queries import Progress, Target, prepare
+from cpscan.audit.scan import assess
 from cpscan.gate.baseline import compare
 from cpscan.gate.identity import Artifacts
 from cpscan.gate.judging import baseline_keys, identities, only_new
@@ -18,16 +20,17 @@ from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Settings, WinnerChan
 
 def diff(old: Target, new: Target, settings: Settings = DEFAULTS, *, progress: Progress | None = None) -> Diff:
     """Compare two classpaths under one policy."""
-    from cpscan.audit.lookup import winners
-
-    old_request, policy = prepare(old, settings)
-    new_request, _ = prepare(new, settings)
-    before = assess(old_request, policy, progress)
+    old_session, policy = prepare(old, settings, progress)
+    new_session, _ = prepare(new, settings, progress)
+    if "-" in old_session.request.inputs and "-" in new_session.request.inputs:  # one input, and two JDKs
+        home, release = old_session.request.java_home, old_session.request.release
+        old_session = new_session.on_jdk(home and os.path.realpath(home), release)
+    before = assess(old_session, policy)
     if unread := [finding.message for finding in before.findings if is_unread(finding)]:
         raise InputError("\n  ".join(["cannot compare, since not all of the old classpath could be read:", *unread]))
-    old_winners = winners(old_request)
-    after = assess(new_request, policy, progress, check_fixes=settings.check_fixes)
-    new_winners = winners(new_request)
+    old_winners = winners(old_session)
+    after = assess(new_session, policy, check_fixes=settings.check_fixes)
+    new_winners = winners(new_session)
 
     # Modules are paired by name. One classpath on each side is the same one, whatever it is called.
     keys = baseline_keys(after, "runtime")

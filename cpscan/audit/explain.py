@@ -17,16 +17,16 @@ def explain(error: Path, target: Target = (), settings: Settings = DEFAULTS) -> 
     """Diagnose each linkage error in `error`: its text, a log file, or `-` for standard input."""
     from cpscan.audit.diagnosis import diagnose
 
-    request, policy = prepare(target, settings)
+    session, policy = prepare(target, settings)
     text = os.fspath(error)
-    if text == "-" and "-" in request.inputs + request.provided:
+    if text == "-" and "-" in session.request.inputs + session.request.provided:
         raise InputError("standard input can hold the error or the classpath, but not both")
     if text == "-" or os.path.exists(text) or isinstance(error, os.PathLike):
         text = read_text(text)
     elif not re.search(r"Error|Exception|\s", text):
         raise InputError(f"{text} is neither a file nor the text of an error")
     explanations = []
-    for explanation in diagnose(request, text, policy.knowledge):
+    for explanation in diagnose(session, text, policy.knowledge):
         graded = (structs.replace(finding, severity=policy.grade(finding)) for finding in explanation.findings)
         explanations.append(structs.replace(explanation, findings=tuple(Artifacts({}).fingerprinted(graded))))
     if not explanations:

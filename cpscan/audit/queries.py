@@ -1,7 +1,8 @@
 """The questions that need no verdict, asked under the policy's release and entry points."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from cpscan.gate.policy import Policy
 from cpscan.model.errors import InputError
@@ -9,16 +10,22 @@ from cpscan.model.report import Answer, Classpath, JarGraph, Provenance
 from cpscan.model.request import Request
 from cpscan.model.verdict import DEFAULTS, Settings
 
+if TYPE_CHECKING:
+    from cpscan.audit.session import Session
+
+Progress = Callable[[int, int], None]
 Path = str | os.PathLike[str]
 Target = Request | Path | Sequence[Path]  # inputs alone, or a request with its options
 
 
-def prepare(target: Target, settings: Settings) -> tuple[Request, Policy]:
+def prepare(target: Target, settings: Settings, progress: Progress | None = None) -> "tuple[Session, Policy]":
+    from cpscan.audit.session import Session
+
     if not isinstance(target, Request):
         paths = [target] if isinstance(target, str | os.PathLike) else target
         target = Request(inputs=tuple(os.fspath(path) for path in paths))
     policy = Policy(settings)
-    return policy.complete(target), policy
+    return Session(policy.complete(target), progress), policy
 
 
 def which(
@@ -49,8 +56,8 @@ def tree(target: Target = (), settings: Settings = DEFAULTS) -> list[Classpath]:
     """The loaders, each with its entries in search order."""
     from cpscan.audit.analysis import analyse
 
-    request, policy = prepare(target, settings)
-    return analyse(request, policy.knowledge, (), policy.grade)
+    session, policy = prepare(target, settings)
+    return analyse(session, policy.knowledge, (), policy.grade)
 
 
 def jar_graphs(target: Target = (), settings: Settings = DEFAULTS) -> list[JarGraph]:

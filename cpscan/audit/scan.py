@@ -2,21 +2,20 @@
 
 import logging
 import os
-from collections.abc import Callable
 
 from msgspec import structs
 
-from cpscan.audit.queries import Path, Target, prepare
+from cpscan.audit.analysis import analyse
+from cpscan.audit.lookup import class_names
+from cpscan.audit.queries import Path, Progress, Target, prepare
+from cpscan.audit.session import Session
 from cpscan.gate import bans
 from cpscan.gate import baseline as baselines
 from cpscan.gate.judging import baseline_keys, identities, judge, only_new
 from cpscan.gate.policy import Policy
 from cpscan.model.errors import InputError
 from cpscan.model.report import Classpath
-from cpscan.model.request import Request
 from cpscan.model.verdict import DEFAULTS, Report, Settings, is_unread
-
-Progress = Callable[[int, int], None]
 
 log = logging.getLogger("cpscan")
 
@@ -30,13 +29,13 @@ def scan(
     progress: Progress | None = None,
 ) -> Report:
     """What is wrong with a classpath. `progress` is told how much is done, and of how much."""
-    request, policy = prepare(target, settings)
+    session, policy = prepare(target, settings, progress)
     path = os.fspath(baseline) if baseline is not None else policy.baseline
     accepted = _baseline(path, update_baseline)  # first, so that a bad file does not wait for a long scan
-    report = assess(request, policy, progress, check_fixes=settings.check_fixes)
+    report = assess(session, policy, check_fixes=settings.check_fixes)
     if path is None:
         return report
-    keys = baseline_keys(report, request.scope)
+    keys = baseline_keys(report, session.request.scope)
     if update_baseline:
         if unread := [finding.message for finding in report.findings if is_unread(finding)]:
             raise InputError("\n  ".join([f"{path} was not written, since not all input could be read:", *unread]))
@@ -60,21 +59,17 @@ def _baseline(path: str | None, updating: bool) -> baselines.Baseline:
     return baselines.read(path)
 
 
-def assess(request: Request, policy: Policy, progress: Progress | None = None, *, check_fixes: bool = False) -> Report:
+def assess(session: Session, policy: Policy, *, check_fixes: bool = False) -> Report:
     """A scan that knows of no baseline."""
-    from cpscan.audit.analysis import analyse
-
-    rules = [rule for rule in policy.rules if rule != "banned"] or ["broken-entry"]
-    classpaths = analyse(request, policy.knowledge, rules, policy.grade, progress, check_fixes=check_fixes)
+    rules = [rule for rule in policy.rules if rule != "banned"]
+    classpaths = analyse(session, policy.knowledge, rules, policy.grade, check_fixes=check_fixes)
     if policy.bans and "banned" in policy.rules:
-        classpaths = _with_bans(classpaths, request, policy)
+        classpaths = _with_bans(classpaths, session, policy)
     return judge(classpaths, policy)
 
 
-def _with_bans(classpaths: list[Classpath], request: Request, policy: Policy) -> list[Classpath]:
-    from cpscan.audit.lookup import class_names
-
-    holders = {ban.package: class_names(request, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
+def _with_bans(classpaths: list[Classpath], session: Session, policy: Policy) -> list[Classpath]:
+    holders = {ban.package: class_names(session, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
     return [
         structs.replace(classpath, findings=(*classpath.findings, *bans.banned(classpath, policy.bans, holders)))
         for classpath in classpaths

@@ -156,9 +156,7 @@ def which(
     """
     answers = cpscan.which(name, request, settings, resource=resource, loader=loader)
     _show(json.document(answers) if format == "json" else listings.answers(answers, console.style()), format)
-    if not answers:
-        console.say(f"nothing matches {name}")
-    return 0 if answers and all(answer.entry and not answer.error for answer in answers) else 1
+    return 0 if all(answer.entry and not answer.error for answer in answers) else 1
 
 
 @app.command()

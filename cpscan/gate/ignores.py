@@ -50,8 +50,7 @@ class Ignores:
         if finding.rule == "shadowed-class":
             same = self._policy.levels["shadowed-class", "same"]
             if same == "off" or rank(same) < rank(finding.severity):
-                alike = {copy.name for copy in finding.differences if copy.likeness in ("identical", "equivalent")}
-                return [classes, classes - alike]
+                return [classes, {copy.name for copy in finding.differences}]
             return [classes]
         # A failure to link has two sides: the classes at fault, and those that meet the fault.
         at_fault = classes & {owner for member in finding.members for owner in _owners(member)}

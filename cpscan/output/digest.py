@@ -66,12 +66,13 @@ class Digest:
         """Findings whose jars are the same, or among those of another finding, have one cause."""
         jars = [frozenset(self.jars(item.finding)) for item in items]
         holding: dict[str, list[frozenset[str]]] = {}
-        for group in dict.fromkeys(jars):
+        # An optional library's users, and the like, are many and have little in common.
+        for group in dict.fromkeys(group for item, group in zip(items, jars) if item.finding.severity != "info"):
             for path in group:
                 holding.setdefault(path, []).append(group)
 
         def widest(group: frozenset[str]) -> frozenset[str]:
-            wider = next((other for other in holding[min(group)] if group < other), None)
+            wider = next((other for other in holding.get(min(group), ()) if group < other), None)
             return widest(wider) if wider else group
 
         causes: dict[object, list[Item]] = {}

@@ -1,6 +1,5 @@
 """The labelled lines that stand under a finding's headline in every format."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from cpscan.model.finding import Difference, Finding, Recheck
@@ -35,16 +34,15 @@ def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | 
 
 
 def consequences(finding: Finding) -> Iterator[Row]:
-    if not finding.order_guaranteed:
+    if not finding.order_guaranteed and "order" not in finding.why:
         yield "order", "nothing guarantees this order, so another machine may pick another winner"
     if finding.why:
         yield "why", finding.why
 
 
 def differing(differences: Iterable[Difference]) -> list[Difference]:
-    """The copies that differ, first those whose hidden members someone may miss."""
-    found = (copy for copy in differences if copy.likeness not in ("identical", "equivalent"))
-    return sorted(found, key=lambda copy: (not copy.only_in_hidden, not copy.only_in_winner, "$" in copy.name))
+    """First the copies whose hidden members someone may miss."""
+    return sorted(differences, key=lambda copy: (not copy.only_in_hidden, not copy.only_in_winner, "$" in copy.name))
 
 
 def remedy(finding: Finding, most: int | None = 3) -> Iterator[Row]:
@@ -71,9 +69,6 @@ def _chain(calls: tuple[str, ...], most: int | None) -> list[str]:
 
 
 def _differences(differences: tuple[Difference, ...], most: int | None) -> Iterator[Row]:
-    counts = Counter(copy.likeness for copy in differences)
-    if len(counts) > 1:
-        yield "copies", ", ".join(f"{number:,} {likeness}" for likeness, number in sorted(counts.items()))
     changed = differing(differences)
     shown = changed[: most and most - 1]
     for copy in shown:
@@ -82,8 +77,6 @@ def _differences(differences: tuple[Difference, ...], most: int | None) -> Itera
         yield "differs", f"{copy.name}: " + (f"the winner {'; '.join(told)}" if told else copy.likeness)
     if len(changed) > len(shown):
         yield "differs", f"and {count(len(changed) - len(shown), 'more class')}"
-    if not changed:
-        yield "classes", some([copy.name for copy in differences], most)
 
 
 def _recheck(recheck: Recheck) -> str:

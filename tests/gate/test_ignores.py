@@ -50,7 +50,7 @@ def test_class_patterns_must_together_cover_the_finding():
 
 
 def test_identical_copies_need_no_pattern_unless_they_fail():
-    differences = (Difference("p.A", "other code"), Difference("q.B", "identical"))
+    differences = (Difference("p.A", "other code"),)
     found = shadowed("a b", classes=("p.A", "q.B"), differences=differences)
     assert judged(found, config=ignore('class = "p.A"')).passed
     assert not judged(found, packs=("strict",)).passed

@@ -20,10 +20,7 @@ def test_a_whole_report(tmp_path):
         recheck=Recheck(("one", "two"), ()),
         location=Location(str(tmp_path / "pom.xml"), 12),
     )
-    differences = (
-        Difference("lib.Text", "other API", only_in_hidden=("a()", "b()", "c()")),
-        Difference("lib.B", "identical"),
-    )
+    differences = (Difference("lib.Text", "other API", only_in_hidden=("a()", "b()", "c()")),)
     report = judged(
         classpath(
             shadowed("x y", "overridden", differences=differences, order_guaranteed=False, why="it matters"),
@@ -50,7 +47,6 @@ error[missing-member]: NoSuchMethodError: lib.Text.pad
   error[shadowed-class]: shadowed-class in old-1.jar and new-2.jar
 
 warning[shadowed-class]: shadowed-class in x.jar and y.jar
-  copies    1 identical, 1 other API
   differs   lib.Text: the winner lacks a() and 2 more
   order     nothing guarantees this order, so another machine may pick another winner
   why       it matters
