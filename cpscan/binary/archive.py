@@ -77,13 +77,15 @@ class Archive:
             raise data
         return bytes(data)
 
-    def read_rows(self, rows: Sequence[int], limit: int = limits.MEMBER_SIZE) -> Iterator[bytes | FormatError]:
+    def read_rows(
+        self, rows: Sequence[int], limit: int = limits.MEMBER_SIZE, *, verify: bool = False
+    ) -> Iterator[bytes | FormatError]:
         """Each member's bytes, or what is wrong with it. Neighbours in the file are fetched in one read."""
         chosen = np.asarray(rows, np.intp)
         ahead = _READ_AHEAD if len(chosen) > 64 else 0
         window, base = memoryview(b""), 0
-        columns = (column[chosen].tolist() for column in (self.offset, self.packed, self.size, self.method))
-        for row, offset, packed, size, method in zip(rows, *columns):
+        columns = (column[chosen].tolist() for column in (self.offset, self.packed, self.size, self.method, self.crc))
+        for row, offset, packed, size, method, crc in zip(rows, *columns):
             if size > limit or packed > limit:
                 member = f"{self.path}{NESTED}{self.names[row]}"
                 raise LimitError(f"{member} holds {max(size, packed):,} bytes; the limit is {limit:,}")
@@ -96,9 +98,12 @@ class Archive:
                 body = window[start : start + packed]
                 if len(body) < packed:
                     body = memoryview(self.source.read(base + start, packed))
-                yield deflate.deflate_decompress(body, size) if method and size else bytes(body[: packed if size else 0])
+                data = deflate.deflate_decompress(body, size) if method and size else bytes(body[:size])
             except (FormatError, deflate.DeflateError):
                 yield FormatError(f"the member {self.names[row]} is damaged and cannot be unpacked")
+                continue
+            sound = not verify or deflate.crc32(data) == crc
+            yield data if sound else FormatError(f"the member {self.names[row]} does not match its checksum")
 
     def nested(self, name: str) -> "Archive":
         path, row = f"{self.path}{NESTED}{name}", self.rows[name]

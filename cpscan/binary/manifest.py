@@ -11,7 +11,9 @@ _HEADER = re.compile(rb"([A-Za-z0-9_-]{1,70}): (.*)", re.DOTALL)
 Attributes = dict[str, str]  # by header name, in lower case
 
 
-def read_manifest(data: bytes, release: int = 9, *, main_only: bool = False) -> tuple[Attributes, dict[str, Attributes]]:
+def read_manifest(
+    data: bytes, release: int = 9, *, main_only: bool = False
+) -> tuple[Attributes, dict[str, Attributes]]:
     """The main section and the named ones. Raises FormatError where the JVM finds the manifest malformed."""
     # Java 8 does not end a line at a lone CR.
     ending = rb"\r?\n" if release < 9 else rb"\r\n|\n|\r"

@@ -1,0 +1,87 @@
+"""One request, read once: its launches, their JDKs, and the entries that they share."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from cpscan.binary.archive import Archives
+from cpscan.delegation.engine import Engine
+from cpscan.inputs import describe
+from cpscan.jdk.layout import Jdk, read_jdk
+from cpscan.model.errors import InputError
+from cpscan.model.knowledge import Knowledge
+from cpscan.model.launch import Launch
+from cpscan.model.request import Request
+from cpscan.scanner.search_path import ABSENT, Scanner, Skipped
+
+if TYPE_CHECKING:
+    from cpscan.checks.subject import Subject
+    from cpscan.graph.comparisons import Comparisons
+    from cpscan.scanner.library import Library, Progress
+
+
+class Session:
+    def __init__(self, request: Request, progress: "Progress | None" = None) -> None:
+        self.request, self._progress = request, progress
+        self._archives = Archives()
+        self._scanner = Scanner(self._archives)
+        self._jdks: dict[str | int | None, Jdk] = {}
+
+    @cached_property
+    def launches(self) -> list[Launch]:
+        return describe(self.request, self._archives, lambda home: self._jdk(home, None).release)
+
+    @cached_property
+    def engines(self) -> list[Engine]:
+        engines = [self.engine(launch) for launch in self.launches]
+        listed = [
+            x for engine in engines for loader in engine.loaders.values() for x in (*loader.listing, *loader.modules)
+        ]
+        absent = [x for x in listed if isinstance(x, Skipped) and x.problem == ABSENT and not x.element.build_output]
+        others = [x for x in listed if (x.problem != ABSENT if isinstance(x, Skipped) else not x.jdk)]
+        if absent and not others and self._needs_entries(engines):
+            raise InputError(f"no entry of the classpath exists, starting with {absent[0].path}")
+        return engines
+
+    @staticmethod
+    def _needs_entries(engines: list[Engine]) -> bool:
+        """A launch that alters the JDK's own paths is a question even with nothing on its class path."""
+        return all(engine.launch.vm == type(engine.launch.vm)() for engine in engines)
+
+    def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
+        """The same launches on another JDK, with no input read again."""
+        other = Session(structs.replace(self.request, java_home=java_home, release=release), self._progress)
+        other._archives, other._scanner, other.library = self._archives, self._scanner, self.library
+        other.launches = [structs.replace(launch, java_home=java_home, release=release) for launch in self.launches]
+        return other
+
+    def _jdk(self, home: str | None, release: int | None) -> Jdk:
+        if (key := home or release) not in self._jdks:
+            if home:
+                self._jdks[key] = read_jdk(home, self._archives)
+            else:
+                from cpscan.jdk.table import table_jdk
+
+                self._jdks[key] = table_jdk(release)
+        return self._jdks[key]
+
+    def engine(self, launch: Launch) -> Engine:
+        return Engine(launch, self._jdk(launch.java_home, launch.release), self._scanner)
+
+    @cached_property
+    def library(self) -> "Library":
+        from cpscan.scanner.library import Library
+
+        return Library(cache=self.request.cache, progress=self._progress)
+
+    @cached_property
+    def _comparisons(self) -> "Comparisons":
+        from cpscan.graph.comparisons import Comparisons
+
+        return Comparisons()
+
+    def subject(self, engine: Engine, knowledge: Knowledge | None = None) -> "Subject":
+        from cpscan.checks.subject import Subject
+
+        return Subject(engine, knowledge or Knowledge(), self._scanner, self.library, self._comparisons)

@@ -1,0 +1,122 @@
+"""The six rules of linking, which differ only in what the JVM throws."""
+
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from cpscan.binary.names import binary_name, package_of
+from cpscan.checks.failures import describe, groups
+from cpscan.checks.subject import Subject
+from cpscan.checks.words import binary_names, count, paths, some
+from cpscan.model.finding import Finding
+
+if TYPE_CHECKING:
+    from cpscan.linking.failure import Failure
+
+RULES = ("missing-class", "missing-member", "incompatible-change", "illegal-access", "class-version", "invalid-class")
+_BY_THROWABLE = {
+    "NoSuchMethodError": "missing-member",
+    "NoSuchFieldError": "missing-member",
+    "IncompatibleClassChangeError": "incompatible-change",
+    "AbstractMethodError": "incompatible-change",
+    "InstantiationError": "incompatible-change",
+    "VerifyError": "incompatible-change",
+    "IllegalAccessError": "illegal-access",
+    "UnsupportedClassVersionError": "class-version",
+}
+_STATUSES = ("reached", "unreached", "optional")
+
+
+def rule_of(failure: "Failure") -> str:
+    if failure.service or failure.crossing:
+        return "service-provider" if failure.service else "duplicate-definition"
+    return "missing-class" if failure.missing else _BY_THROWABLE.get(failure.throws, "invalid-class")
+
+
+def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
+    failures = [x for x in subject.linker.failures if rule_of(x) in rules and rule_of(x) in RULES]
+    absent = [failure for failure in failures if failure.origin == "absent"]
+    if subject.launch.container_unknown:
+        patterns = subject.knowledge.container_packages
+        packages = {
+            x: any(fnmatchcase(f"{binary_name(x)}.", y) for y in patterns)
+            for x in {package_of(y.culprit) for y in absent}
+        }
+        if supplied := [failure for failure in absent if packages[package_of(failure.culprit)]]:
+            yield _container(supplied)
+        absent = [failure for failure in absent if not packages[package_of(failure.culprit)]]
+    libraries = _Libraries(subject)
+    for group in groups(absent, lambda x: libraries.of(x.culprit)):
+        library, worst = binary_name(libraries.of(group[0].culprit)), _worst(group)
+        if worst[0].status == "optional":
+            yield _optional_library(library, group)
+        for part in groups(worst, lambda x: x.throws) if worst[0].status != "optional" else ():
+            yield describe(subject, part, "missing-class", part[0].status, about=library)
+    others = (failure for failure in failures if failure.origin != "absent")
+    for group in groups(others, lambda x: (rule_of(x), x.throws, x.holder, _blamed(x))):
+        worst = _worst(group)
+        yield describe(subject, worst, rule_of(worst[0]), worst[0].status)
+
+
+def _blamed(failure: "Failure") -> object:
+    """The other party to the cause. A class that cannot be defined fails alike for all its users."""
+    if rule_of(failure) in ("class-version", "invalid-class"):
+        return None
+    return failure.other if failure.throws == "AbstractMethodError" else failure.place
+
+
+def _worst(group: list["Failure"]) -> list["Failure"]:
+    status = min((failure.status for failure in group), key=_STATUSES.index)
+    return [failure for failure in group if failure.status == status]
+
+
+class _Libraries:
+    """An absent library is known only by its packages: the shortest prefix under which nothing is present."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._present: set[str] = set()
+        self._libraries: dict[str, str] = {}
+        for loader in subject.engine.loaders.values():
+            for package in {x for place in loader.modules + loader.path for x in place.entry.packages}:
+                while package and package not in self._present:
+                    self._present.add(package)
+                    package = package_of(package)
+
+    def of(self, name: str) -> str:
+        package = package_of(name)
+        if package not in self._libraries:
+            parts = package.split("/")
+            prefixes = (
+                "/".join(parts[:length])
+                for length in range(3 if parts[1:2] in (["apache"], ["google"]) else 2, len(parts))
+            )
+            self._libraries[package] = next((prefix for prefix in prefixes if prefix not in self._present), package)
+        return self._libraries[package] or name
+
+
+def _optional_library(library: str, group: list["Failure"]) -> Finding:
+    users = sorted({failure.place for failure in group if failure.place}, key=lambda place: place.name)
+    missing = binary_names(failure.culprit for failure in group)
+    return Finding(
+        rule="missing-class",
+        kind="optional",
+        message=f"{library} is absent: {some([place.name for place in users])} can use {count(len(missing), 'class')} of it",
+        why="It looks optional: no entry point is sure to reach it unguarded.",
+        fix=f"nothing, unless you use the feature that needs {library}",
+        classes=missing,
+        entries=paths(users),
+        subject=library,
+    )
+
+
+def _container(group: list["Failure"]) -> Finding:
+    packages = sorted({".".join(failure.culprit.split("/")[:2]) for failure in group})
+    return Finding(
+        rule="missing-class",
+        kind="container",
+        message=f"{some(packages)} must come from the container, and no input says what it supplies",
+        why="References to the container's classes were not checked.",
+        fix="name the container's jars with --provided, as in --provided $CATALINA_HOME/lib",
+        classes=binary_names(failure.culprit for failure in group),
+        subject="container",
+    )

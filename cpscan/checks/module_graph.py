@@ -1,0 +1,34 @@
+"""A module path that will not resolve. Each refusal falls under the rule that names its cause."""
+
+from collections.abc import Iterator
+
+from cpscan.checks.subject import Subject
+from cpscan.checks.words import binary_names
+from cpscan.model.finding import Finding
+
+_BY_OPENING = {
+    "Package": ("split-package", "fails", "put one of the two on the class path, or remove it"),
+    "Two versions": ("version-conflict", "versions", "keep one of the two"),
+    "Module": ("missing-class", "reached", "add that module to --module-path"),
+    "": ("broken-entry", "broken", "put that jar on the class path instead, or use another release of it"),
+}
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    layer = subject.engine.layer
+    for refusal in layer.refusals if layer else ():
+        rule, kind, fix = next(row for opening, row in _BY_OPENING.items() if refusal.message.startswith(opening))
+        held = [x for x in subject.engine.places if x.path in refusal.entries]
+        yield Finding(
+            rule=rule,
+            kind=kind,
+            message=f"{refusal.throws}: {refusal.message}",
+            why="The JVM refuses to start.",
+            fix=fix,
+            throws=refusal.throws,
+            classes=binary_names(
+                x for place in held for package in refusal.packages for x in place.entry.packages.get(package, ())
+            ),
+            entries=tuple(refusal.entries),
+            subject=refusal.message if rule == "missing-class" else refusal.throws,
+        )

@@ -1,0 +1,76 @@
+"""shadowed-resource: differing copies of a resource."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import translate
+
+import numpy as np
+
+from cpscan.binary.arrays import hash_texts
+from cpscan.checks.subject import Subject
+from cpscan.checks.words import count, names_of, paths, position, some
+from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.graph.overlaps import same_file
+from cpscan.model.finding import Finding
+from cpscan.scanner.search_path import Place
+from cpscan.scanner.services import SERVICES
+
+RULE = "shadowed-resource"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    engine, expected = subject.engine, _any_of(subject.knowledge.repeated_resources)
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for place in engine.places:
+        repeated.update(seen.intersection(place.entry.resources))
+        seen.update(place.entry.resources)
+    leaves = [x for x in engine.loaders.values() if not any(other.parent is x for other in engine.loaders.values())]
+    pairs: dict[tuple[Place, Place], dict[str, None]] = {}
+    for name in sorted(x for x in repeated if not x.startswith(SERVICES) and not expected.match(x)):
+        for loader in leaves:
+            winner, *others = [x for x in engine.get_resources(loader, name) if not x.jdk] or [None]  # type: ignore[list-item]
+            for other in others:
+                if not same_file(winner, other) and _content(winner, name) != _content(other, name):
+                    pairs.setdefault((winner, other), {})[name] = None
+    matters = _that_matter(subject, sorted({name for names in pairs.values() for name in names}))
+    for (winner, hidden), names in pairs.items():
+        yield _finding(subject, winner, hidden, list(names), [name for name in names if name in matters])
+
+
+def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+
+
+def _content(place: Place, name: str) -> bytes:
+    return place.entry.read_resource(name).replace(b"\r\n", b"\n")
+
+
+def _that_matter(subject: Subject, names: list[str]) -> set[str]:
+    """Configuration at the root, and the names that code reads as one resource."""
+    configuration = _any_of(subject.knowledge.configuration)
+    found = {name for name in names if "/" not in name and configuration.match(name)}
+    if len(found) < len(names):
+        entries = [place.entry for place in subject.engine.places if place.entry.classes]
+        subject.library.load(entries)
+        read = np.concatenate([np.empty(0, np.uint64), *(subject.library[entry].resources for entry in entries)])
+        hashes = hash_texts(names + [f"/{name}" for name in names])
+        found.update(name for name, is_read in zip(names * 2, np.isin(hashes, read)) if is_read)
+    return found
+
+
+def _finding(subject: Subject, winner: Place, hidden: Place, names: list[str], matter: list[str]) -> Finding:
+    first, second = names_of([winner, hidden])
+    guaranteed, shown = order_is_guaranteed(winner, hidden), matter or names
+    why = "Code that asks for one copy gets the first" + ("." if guaranteed else ", and nothing fixes which that is.")
+    return Finding(
+        rule=RULE,
+        kind="read" if matter else "other",
+        message=f"{first} hides {count(len(names), 'differing resource')} in {second}: {some(shown)}",
+        why=why if matter else "No code is seen to read them by name.",
+        fix=f"check that the copy in {first} is the one that you want, or put your own first",
+        entries=paths([winner, hidden]),
+        order_guaranteed=guaranteed,
+        resources=tuple(names),
+        details=(("loads", position(subject.engine, winner)), ("hides", position(subject.engine, hidden))),
+    )

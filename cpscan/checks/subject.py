@@ -1,0 +1,63 @@
+"""What the checks examine: one launch, with each kind of analysis done when a check first asks for it."""
+
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from cpscan.delegation.engine import Engine
+from cpscan.graph.comparisons import Comparisons
+from cpscan.graph.overlaps import Overlaps, Shadowing
+from cpscan.model.finding import Difference
+from cpscan.model.knowledge import Knowledge, Rivals
+from cpscan.scanner.library import Library
+from cpscan.scanner.search_path import Place, Scanner
+
+if TYPE_CHECKING:
+    from cpscan.graph.references import References
+    from cpscan.linking.linker import Linker
+
+
+class Subject:
+    def __init__(
+        self, engine: Engine, knowledge: Knowledge, scanner: Scanner, library: Library, comparisons: Comparisons
+    ) -> None:
+        self.engine, self.launch, self.knowledge, self.library = engine, engine.launch, knowledge, library
+        self.scanner, self._comparisons = scanner, comparisons
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        return Overlaps(self.engine)
+
+    @cached_property
+    def shadowings(self) -> list[tuple[Shadowing, list[Difference]]]:
+        return list(zip(self.overlaps.shadowings, self._comparisons.of(self.overlaps.shadowings)))
+
+    @cached_property
+    def linker(self) -> "Linker":
+        from cpscan.linking.linker import Linker
+
+        return Linker(
+            self.engine, self.library, {name for names in self.overlaps.duplicates.values() for name in names}
+        )
+
+    @property
+    def is_linked(self) -> bool:
+        return "linker" in vars(self)
+
+    @cached_property
+    def references(self) -> "References":
+        from cpscan.graph.references import References
+
+        return References(self.linker)
+
+    def rivals(self, one: Place, other: Place) -> tuple[Rivals, Place] | None:
+        """What the rule pack knows of the pair, and which of them it says to drop."""
+        if one.coordinate and other.coordinate:
+            for rivals in self.knowledge.rivals:
+                for keep, drop in ((one, other), (other, one)):
+                    assert keep.coordinate and drop.coordinate
+                    if fnmatchcase(keep.coordinate.module, rivals.keep) and fnmatchcase(
+                        drop.coordinate.module, rivals.drop
+                    ):
+                        return rivals, drop
+        return None

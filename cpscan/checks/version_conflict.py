@@ -1,0 +1,53 @@
+"""version-conflict: two versions of one artifact that one loader sees."""
+
+from collections.abc import Iterator
+
+from cpscan.checks.subject import Subject
+from cpscan.checks.words import names_of, paths, position, some, version_key
+from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.model.coordinate import Coordinate
+from cpscan.model.finding import Finding, Remedy
+from cpscan.scanner.search_path import Place
+
+RULE = "version-conflict"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    engine = subject.engine
+    by_artifact: dict[tuple[str, str], list[tuple[Place, Coordinate]]] = {}
+    for place in engine.places:
+        if coordinate := place.coordinate:
+            by_artifact.setdefault((coordinate.artifact, coordinate.classifier), []).append((place, coordinate))
+    for candidates in (group for group in by_artifact.values() if len(group) > 1):
+        shadows = {(x.winner, x.hidden) for x in subject.overlaps.shadowings}
+        taken: set[Place] = set()
+        for first, coordinate in candidates:
+            rivals = {
+                place: other
+                for place, other in candidates
+                if place not in taken and other.version != coordinate.version
+                # With no group to go by, only shared classes show that two files are one artifact.
+                and ((first, place) in shadows if not (other.group and coordinate.group) else other.group == coordinate.group)
+                and (place.loader == first.loader or (first, place) in shadows)
+            }  # fmt: skip
+            if rivals and first not in taken:
+                taken |= {first, *rivals}
+                yield _finding(subject, {first: coordinate} | rivals)
+
+
+def _finding(subject: Subject, versions: dict[Place, Coordinate]) -> Finding:
+    places, coordinate = list(versions), max(versions.values(), key=lambda x: x.group)
+    name = dict(zip(places, names_of(places)))
+    *older, newest = sorted(places, key=lambda place: version_key(versions[place].version))
+    artifact = coordinate.module if coordinate.group else coordinate.artifact
+    return Finding(
+        rule=RULE,
+        kind="versions",
+        message=f"{artifact} is there in the versions {some([x.version for x in versions.values()])}",
+        why=f"Classes that they share come from {name[places[0]]} and the rest from the others, a mix that nobody has tested.",
+        fix=f"keep {name[newest]} and remove {some([name[place] for place in older])}",
+        entries=paths(places),
+        order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),
+        details=tuple(("hides" if n else "loads", position(subject.engine, place)) for n, place in enumerate(places)),
+        remedies=tuple(Remedy("remove", place.path) for place in (older[0], newest)),
+    )

@@ -1,0 +1,138 @@
+"""How two copies of a class differ, apart from pool order, member order and debug attributes."""
+
+import struct
+
+from cpscan.binary import bytecode as op
+from cpscan.binary.annotations import read_annotations
+from cpscan.binary.classfile import CONSTANT_SIZE, PRIVATE, SYNTHETIC, ClassFile, Member, Tag, u2s
+from cpscan.binary.names import binary_name, java_member
+from cpscan.model.errors import FormatError
+from cpscan.model.finding import Difference
+
+_CLASS_API = 0x0001 | 0x0010 | 0x0200 | 0x0400 | 0x2000 | 0x4000
+_MEMBER_API = 0x0001 | 0x0004 | 0x0008 | 0x0010 | 0x0400
+_MODIFIERS = {0x0001: "public", 0x0004: "protected", 0x0008: "static", 0x0010: "final", 0x0400: "abstract"}
+_STRICT = 0x0800  # a compiler for Java 17 drops it
+_TEXT_CONSTANTS = (Tag.CLASS, Tag.STRING, Tag.METHOD_TYPE)
+_DEEPEST_CONSTANT = 20
+
+
+def compare(name: str, winner: bytes, hidden: bytes) -> Difference:
+    name = binary_name(name)
+    if winner == hidden:
+        return Difference(name, "identical")
+    try:
+        one, other = _Copy(winner), _Copy(hidden)
+        if one.api.keys() != other.api.keys():
+            return Difference(name, "other API", one.describe_beside(other), other.describe_beside(one))
+        changed = [key for key in one.members.keys() | other.members.keys() if not one.has_same(key, other)]
+        annotated = one.annotations(one.file.attributes) != other.annotations(other.file.attributes)
+    except (FormatError, IndexError, struct.error):
+        return Difference(name, "other code", other_code=("(one copy is not a valid class file)",))
+    texts = sorted(java_member(*key) for key in changed) + ["(annotations)"] * annotated
+    return Difference(name, "other code" if texts else "equivalent", other_code=tuple(texts))
+
+
+class _Copy:
+    def __init__(self, data: bytes) -> None:
+        self.file = file = ClassFile(data)
+        self.members = {(member.name, member.descriptor): member for member in file.fields + file.methods}
+        header = (file.flags & _CLASS_API, file.name, file.superclass, frozenset(file.interfaces))
+        self.api: dict[object, Member | None] = {header: None} | {
+            (member.name, member.descriptor, member.flags & _MEMBER_API): member
+            for member in self.members.values()
+            if not member.flags & PRIVATE and member.name != "<clinit>"
+            # Accessors and lambdas are the compiler's own; a bridge method is linked to like any other.
+            and not (member.flags & SYNTHETIC and "$" in member.name)
+        }  # fmt: skip
+        self._constants: dict[int, object] = {}
+
+    def describe_beside(self, other: "_Copy") -> tuple[str, ...]:
+        """The API that only this copy has. Modifiers are written where they are all that differs."""
+        lines = []
+        for key, member in self.api.items():
+            if key in other.api:
+                continue
+            if member is None:
+                supertypes = ", ".join(map(binary_name, filter(None, [self.file.superclass, *self.file.interfaces])))
+                kind = "interface" if self.file.flags & 0x0200 else f"{_modifiers(self.file.flags)}class"
+                lines.append(f"{kind} with supertypes {supertypes}")
+            else:
+                shared = (member.name, member.descriptor) in other.members
+                lines.append(_modifiers(member.flags) * shared + java_member(member.name, member.descriptor))
+        return tuple(sorted(lines))
+
+    def has_same(self, key: tuple[str, str], other: "_Copy") -> bool:
+        mine, theirs = self.members.get(key), other.members.get(key)
+        if mine is None or theirs is None or (mine.flags ^ theirs.flags) & ~_STRICT:
+            return False
+        return self._meaning(mine) == other._meaning(theirs)
+
+    def annotations(self, attributes: dict[str, bytes]) -> object:
+        return read_annotations(self.file, attributes) if "RuntimeVisibleAnnotations" in attributes else None
+
+    def _meaning(self, member: Member) -> object:
+        value = member.attributes.get("ConstantValue")
+        return value and self._constant(int.from_bytes(value)), self._code(member), self.annotations(member.attributes)
+
+    def _code(self, method: Member) -> object:
+        """The instructions with constants spelt out and jumps counted in instructions, since `ldc_w` shifts offsets."""
+        code = self.file.code(method)
+        if code is None:
+            return None
+        body, starts = code.bytecode, list(op.offsets(code.bytecode))
+        number = {at: n for n, at in enumerate([*starts, len(body)])}
+        steps: list[object] = []
+        for at, end in zip(starts, [*starts[1:], len(body)]):
+            opcode = body[at]
+            if end - at == 1:
+                steps.append(opcode)
+            elif opcode in op.POOL_USERS:
+                steps.append(
+                    (
+                        op.LDC if opcode == op.LDC_W else opcode,
+                        self._constant(op.pool_index(body, at)),
+                        body[at + 3 : end],
+                    )
+                )
+            elif opcode in (op.TABLESWITCH, op.LOOKUPSWITCH):
+                steps.append([(key, number.get(target)) for key, target in op.switch_table(body, at)])
+            else:
+                targets = op.jump_targets(body, at)
+                steps.append((opcode, number.get(targets[0])) if targets else body[at:end])
+        return steps, [(*map(number.get, row[:3]), row[3] and self._constant(row[3])) for row in code.handlers]
+
+    def _constant(self, index: int, depth: int = 0) -> object:
+        if index not in self._constants:
+            self._constants[index] = self._read_constant(index, depth)
+        return self._constants[index]
+
+    def _read_constant(self, index: int, depth: int) -> object:
+        file = self.file
+        at, tag = file.offset(index), file.tag(index)
+        if depth > _DEEPEST_CONSTANT:
+            raise FormatError("constants refer to each other")
+        if tag in _TEXT_CONSTANTS:
+            return tag, file.named(index)
+        if Tag.FIELDREF <= tag <= Tag.INTERFACE_METHODREF:
+            return tag, file.member_ref(index)
+        if tag == Tag.METHOD_HANDLE:
+            return tag, file.data[at + 1], self._constant(file.u2(at + 2), depth + 1)
+        if tag in (Tag.DYNAMIC, Tag.INVOKE_DYNAMIC):
+            return file.name_and_type(index), [
+                self._constant(x, depth + 1) for x in self._bootstraps()[file.u2(at + 1)]
+            ]
+        return file.data[at : at + CONSTANT_SIZE[tag]]
+
+    def _bootstraps(self) -> list[tuple[int, ...]]:
+        """Each bootstrap method with its arguments."""
+        if 0 not in self._constants:
+            words, rows, at = u2s(self.file.attributes.get("BootstrapMethods", b"")), [], 1
+            while at < len(words):
+                rows.append((words[at], *words[at + 2 : (at := at + 2 + words[at + 1])]))
+            self._constants[0] = rows
+        return self._constants[0]  # type: ignore[return-value]
+
+
+def _modifiers(flags: int) -> str:
+    return "".join(f"{word} " for flag, word in _MODIFIERS.items() if flags & flag)

@@ -1,0 +1,149 @@
+"""The boot layer: which modules are resolved, what each reads, and why a launch would be refused."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from cpscan.binary.module_info import ModuleDescriptor
+from cpscan.binary.names import binary_name, internal_name
+from cpscan.jdk.layout import Jdk
+from cpscan.jdk.module_path import ModulePath, packages_of
+from cpscan.model.launch import Element, VmOptions
+from cpscan.scanner.search_path import Place, Scanner, Skipped
+
+_UNNAMED = "ALL-UNNAMED"
+
+
+class Module(NamedTuple):
+    descriptor: ModuleDescriptor
+    places: list[Place]  # patches, then the module itself
+
+
+class Refusal(NamedTuple):
+    """Why the JVM will not start."""
+
+    throws: str
+    message: str
+    entries: list[str]
+    packages: tuple[str, ...] = ()
+
+
+class BootLayer:
+    def __init__(self, jdk: Jdk, vm: VmOptions, scanner: Scanner) -> None:
+        self._jdk, self._vm = jdk, vm
+        upgrade, path = (ModulePath(paths, scanner, jdk.release) for paths in (vm.upgrade_module_path, vm.module_path))
+        self.skipped, self.hidden = upgrade.skipped + path.skipped, upgrade.hidden + path.hidden
+        self.refusals = [Refusal("FindException", *refusal) for refusal in upgrade.refusals + path.refusals]
+        system = {}
+        for entry in jdk.modules:
+            place = system[entry.descriptor.name] = Place(Element(entry.path), entry)
+            place.loader, place.module, place.jdk = entry.loader, entry.descriptor, True
+        for name, place in [*upgrade.modules.items(), *path.modules.items()]:
+            place.loader = system[name].loader if name in system else "app"
+        system |= upgrade.modules
+        self.hidden += [(system[name], place) for name, place in path.modules.items() if name in system]
+        self._visible = {name: Module(x.module, [x]) for name, x in (path.modules | system).items() if x.module}
+        for name, patches in vm.patch_modules:
+            self._patch(name, [scanner.open(Element(os.path.realpath(x)), jdk.release) for x in patches])
+        added = [name for name in vm.add_modules if not name.startswith("ALL-")]
+        added += [vm.main_module] if vm.main_module else []
+        if vm.limit_modules:
+            kept = {*self._closure(vm.limit_modules, bind=False), *added}
+            self._visible = {name: module for name, module in self._visible.items() if name in kept}
+        self.modules = self._closure([*added, *self._groups(system, path.modules)], bind=True)
+        self.unresolved = [x for name, x in path.modules.items() if name not in self.modules and name not in system]
+        self.owners: dict[str, Module] = {}
+        self._claim_packages()
+
+    def _patch(self, name: str, opened: list[Place | Skipped]) -> None:
+        if name not in self._visible:
+            return
+        self.skipped += [patch for patch in opened if isinstance(patch, Skipped)]
+        descriptor, places = self._visible[name]
+        patches = [patch for patch in opened if isinstance(patch, Place)]
+        added = packages_of(file for patch in patches for file in patch.entry.files)
+        descriptor = replace(descriptor, packages=tuple(dict.fromkeys((*(descriptor.packages or ()), *added))))
+        for patch in patches:
+            patch.loader, patch.module = places[-1].loader, descriptor
+        self._visible[name] = Module(descriptor, patches + places)
+
+    def _groups(self, system: Iterable[str], on_path: Iterable[str]) -> Iterator[str]:
+        """The roots that are not named one by one."""
+        asked = set(self._vm.add_modules)
+        for name in filter(self._visible.__contains__, system):
+            module = self._visible[name].descriptor
+            exports_api = not all(module.exports.values())
+            by_default = exports_api and (not self._vm.main_module or "ALL-DEFAULT" in asked)
+            if module.resolved_by_default and (by_default or "ALL-SYSTEM" in asked):
+                yield name
+        if "ALL-MODULE-PATH" in asked:
+            yield from filter(self._visible.__contains__, on_path)
+
+    def _closure(self, roots: Iterable[str], *, bind: bool) -> dict[str, Module]:
+        resolved: dict[str, Module] = {}
+        pending: list[tuple[str, Module | None]] = [(name, None) for name in ("java.base", *roots)]
+        providers: dict[str, list[str]] = {}
+        for name, (descriptor, _) in self._visible.items():
+            for service in descriptor.provides if descriptor.resolved_by_default else ():
+                providers.setdefault(service, []).append(name)
+        for name, user in pending:
+            if name in resolved:
+                continue
+            if name not in self._visible:
+                message = f"Module {name} not found" + (f", required by {user.descriptor.name}" if user else "")
+                self.refusals.append(Refusal("FindException", message, [user.places[-1].path] if user else []))
+                continue
+            module = resolved[name] = self._visible[name]
+            needed = list(module.descriptor.requires)
+            if module.descriptor.automatic:
+                needed += [other for other, (descriptor, _) in self._visible.items() if descriptor.automatic]
+            if bind:
+                needed += [other for service in module.descriptor.uses for other in providers.get(service, ())]
+            pending += [(other, module) for other in needed]
+        return dict(sorted(resolved.items()))
+
+    def _claim_packages(self) -> None:
+        split: dict[tuple[str, str], list[str]] = {}
+        for name, module in self.modules.items():
+            for package in module.descriptor.packages or ():
+                if (first := self.owners.setdefault(package, module)) is not module:
+                    split.setdefault((first.descriptor.name, name), []).append(package)
+        for (one, other), packages in split.items():
+            pair = [self.modules[one], self.modules[other]]
+            # The resolver objects if some module sees both; if none does, the layer refuses them.
+            seen = all(self._exports(x.descriptor, packages[0], None) for x in pair)
+            throws = "ResolutionException" if seen else "LayerInstantiationException"
+            message = f"Package {binary_name(packages[0])} in both module {one} and module {other}"
+            self.refusals.append(Refusal(throws, message, [x.places[-1].path for x in pair], tuple(packages)))
+
+    def _exports(self, module: ModuleDescriptor, package: str, reader: str | None) -> bool:
+        grants = [table[package] for table in (module.exports, module.opens) if package in table]
+        return module.open or any(not targets or reader in targets for targets in grants)
+
+    def _reads(self, reader: ModuleDescriptor, target: ModuleDescriptor | None) -> bool:
+        if reader.automatic or f"{reader.name}={target.name if target else _UNNAMED}" in self._vm.add_reads:
+            return True
+        read = [name for name in (*reader.requires, *reader.requires_static) if name in self.modules]
+        for name in read:
+            through = self.modules[name].descriptor
+            implied = [x for x, y in self.modules.items() if y.descriptor.automatic] if through.automatic else []
+            read += [x for x in (*through.transitive, *implied) if x not in read and x in self.modules]
+        return target is not None and target.name in read
+
+    def denial(self, reader: ModuleDescriptor | None, target: ModuleDescriptor | None, package: str) -> str | None:
+        """Why code in `reader` may not use a public class of `target`; None is the unnamed module."""
+        if (reader and reader.name) == (target and target.name):
+            return None
+        who = f"module {reader.name}" if reader else "unnamed module"
+        if reader and not self._reads(reader, target):
+            return f"{who} does not read " + (f"module {target.name}" if target else "unnamed module")
+        if target is None or self._exports(target, package, reader.name if reader else None):
+            return None
+        granted = f"{target.name}/{package}={reader.name if reader else _UNNAMED}"
+        if internal_name(granted) in map(internal_name, self._vm.add_exports):
+            return None
+        if reader is None and package in self._jdk.open_to_class_path:
+            return None
+        return f"module {target.name} does not export {binary_name(package)} to {who}"

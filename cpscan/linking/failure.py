@@ -1,0 +1,41 @@
+"""One thing that would make the JVM throw."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from cpscan.linking.reach import NEVER, UNREACHED
+from cpscan.scanner.search_path import Place
+
+# skew: two entries disagree. jdk: an entry and the JDK do. absent: a whole library is not there.
+# internal: an entry is at odds with itself.
+Origin = Literal["skew", "jdk", "absent", "internal"]
+Status = Literal["reached", "unreached", "optional"]
+
+
+class Failure(Struct, kw_only=True, eq=False):
+    throws: str
+    message: str
+    culprit: str  # the class at fault
+    holder: Place | None  # its entry; for a missing class, the one that has its package
+    referrer: str  # the class that meets the fault
+    place: Place | None  # its entry
+    member: str = ""  # as Java declares it
+    signature: int = 0
+    missing: bool = False  # no entry serves the culprit
+    site: int = NEVER  # the instruction that sets it off
+    level: int = UNREACHED
+    stage: str = ""  # what the JVM is doing, if not running that instruction
+    via: str = ""  # the class that is being loaded or verified, if not the referrer
+    service: str = ""
+    other: Place | None = None  # a further entry that is involved
+    crossing: bool = False  # the culprit has two definitions
+    status: Status = "unreached"
+
+    @property
+    def origin(self) -> Origin:
+        if self.holder is None:
+            return "absent"
+        if self.holder.jdk or self.throws == "UnsupportedClassVersionError":
+            return "jdk"
+        return "internal" if self.holder is self.place and not self.other else "skew"

@@ -1,0 +1,205 @@
+"""The failures of loading, resolution and dispatch, in the JVM's words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cpscan.binary.arrays import distinct, where
+from cpscan.binary.classfile import PRIVATE, PROTECTED, Tag
+from cpscan.binary.names import binary_name, java_member, package_of
+from cpscan.delegation.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, LoadError
+from cpscan.delegation.loaders import Loader
+from cpscan.linking.classes import MISSING
+from cpscan.linking.failure import Failure
+from cpscan.linking.reach import NEVER, UNREACHED, FailedCall, Reach, level_of
+from cpscan.linking.resolution import CONFLICT, Fault
+from cpscan.scanner.index import Use, signatures
+from cpscan.scanner.search_path import Place
+
+_MEMBER_REFS = (Tag.FIELDREF, Tag.METHODREF, Tag.INTERFACE_METHODREF)
+_THROWS = {
+    Fault.NOT_EXPORTED: ILLEGAL_ACCESS, Fault.CLASS_ACCESS: ILLEGAL_ACCESS, Fault.MEMBER_ACCESS: ILLEGAL_ACCESS,
+    Fault.FINAL_WRITE: ILLEGAL_ACCESS, Fault.NO_FIELD: "NoSuchFieldError", Fault.NO_METHOD: "NoSuchMethodError",
+    Fault.NOT_INSTANTIABLE: "InstantiationError", Fault.ABSTRACT_CALL: "AbstractMethodError",
+}  # fmt: skip
+_FIRST_WITH_SOURCE_WORDING = 13
+
+
+class Faults:
+    def __init__(self, reach: Reach) -> None:
+        self._reach, self._resolver, self._table = reach, reach.resolver, reach.table
+        self._members: dict[int, tuple[str, str]] = {}
+
+    def of_sites(self) -> Iterator[Failure]:
+        """For each class and faulty reference, the site that is most surely reached, or else least guarded."""
+        table, resolver, index = self._table, self._resolver, self._table.index
+        sites, faults = resolver.faulty_sites, resolver.site_faults
+        methods, guards = table.methods_of(sites), index.site_guard[sites]
+        levels = self._reach.methods.level[methods]
+        for level in range(UNREACHED):
+            rows = where(self._reach.methods.level[methods] == level)
+            levels[rows] = level_of(guards[rows], level)
+        refs, users = index.site_ref[sites], table.member_class[methods].astype(np.int64)
+        unloadable = faults == Fault.NO_CLASS
+        # A class that fails to load is reported once for itself, so only reached uses of it add anything.
+        order = np.lexsort((guards, levels))
+        order = order[(~unloadable | (resolver.owner[refs] == MISSING) | (levels < UNREACHED))[order]]
+        keys = users << 33 | np.where(unloadable, index.ref_type[refs].astype(np.int64) | 1 << 32, refs)
+        rows = np.sort(order[distinct(keys[order])[0]])
+        for site, ref, user, fault, level in zip(
+            *(column[rows].tolist() for column in (sites, refs, users, faults, levels))
+        ):
+            if fault == Fault.NO_CLASS:
+                yield self.unloadable(int(index.ref_type[ref]), user, site, level)
+            else:
+                yield self._unresolved(ref, user, Fault(fault), site, level)
+
+    def unloadable(self, type_: int, user: int, site: int, level: int) -> Failure:
+        table = self._table
+        return self.failing_class(table.index.types[type_], int(table.type_class[type_]), user, site, level)
+
+    def failing_class(self, name: str, row: int, user: int, site: int, level: int) -> Failure:
+        """`user` needs a class that is missing or does not load."""
+        table = self._table
+        error = None if row == MISSING else self._reach.hierarchy.error_of(row)
+        if error:
+            failure = self.of_error(error, site, level)
+            failure.via = name
+            if error.culprit == error.name:
+                failure.referrer, failure.place = table.names[user], table.place_of(user)
+            return failure
+        return Failure(
+            throws=NO_CLASS_DEF, message=name, culprit=name, holder=self.holder_of(table.loader_of(user), name, table.place_of(user)),
+            referrer=table.names[user], place=table.place_of(user), missing=True, site=site, level=level,
+        )  # fmt: skip
+
+    def of_error(self, error: LoadError, site: int = NEVER, level: int = UNREACHED) -> Failure:
+        engine, place = self._table.engine, error.place
+        assert place
+        loader = engine.loaders[place.loader]
+        holder = place if error.culprit == error.name else engine.find(loader, error.culprit)
+        return Failure(
+            throws=NO_CLASS_DEF if error.throws == NOT_FOUND else error.throws, message=error.message, culprit=error.culprit,
+            holder=holder or self.holder_of(loader, error.culprit, place), referrer=error.name, place=place,
+            missing=holder is None, site=site, level=level, stage=f"loading {binary_name(error.name)}",
+        )  # fmt: skip
+
+    def holder_of(self, loader: Loader, name: str, referrer: Place | None) -> Place | None:
+        """The entry in which a missing class would be expected: one that has its package."""
+        engine, package = self._table.engine, package_of(name)
+        suppliers = engine.suppliers(loader, package) or [
+            x for x in engine.loaders["boot"].assumed if package in x.entry.packages
+        ]
+        # A library that shares a package with its optional parts says nothing about their versions.
+        return None if referrer in suppliers or not package else next(iter(suppliers), None)
+
+    def member_of(self, ref: int, user: int) -> tuple[str, str]:
+        """The name and descriptor, which the index keeps only as a hash."""
+        signature = int(self._table.index.ref_signature[ref])
+        if signature not in self._members and (file := self._table.file(user)):
+            members = [file.name_and_type(slot) for slot in file.slots() if file.tag(slot) in _MEMBER_REFS]
+            self._members.update(zip(signatures(members).tolist(), members))
+        return self._members.get(signature, ("?", "()V"))
+
+    def _unresolved(self, ref: int, user: int, fault: Fault, site: int, level: int) -> Failure:
+        table, resolver = self._table, self._resolver
+        owner, member = int(resolver.owner[ref]), int(resolver.member[ref])
+        on_class = fault in (Fault.NOT_EXPORTED, Fault.CLASS_ACCESS, Fault.NOT_INSTANTIABLE)
+        name, descriptor = ("", "") if on_class else self.member_of(ref, user)
+        declared = "" if on_class else java_member(name, descriptor, table.names[owner])
+        failure = Failure(
+            throws=_THROWS.get(fault, INCOMPATIBLE), message=self._message(fault, ref, user, name, descriptor),
+            culprit=table.names[owner], holder=table.place_of(owner), referrer=table.names[user], place=table.place_of(user),
+            member=declared, signature=int(table.index.ref_signature[ref]), site=site, level=level,
+        )  # fmt: skip
+        if member >= 0 and not on_class:
+            self._blame(failure, int(table.member_class[member]))
+        elif fault in (Fault.NO_FIELD, Fault.NO_METHOD) and name != "<init>" and failure.holder is failure.place:
+            self._blame_supertype(failure, owner)
+        return failure
+
+    def _blame(self, failure: Failure, row: int) -> None:
+        if self._table.names[row] != failure.culprit:
+            failure.via, failure.holder = self._table.names[row], self._table.place_of(row)
+
+    def _blame_supertype(self, failure: Failure, row: int) -> None:
+        """A class that lacks a member which its own jar uses must have inherited it from elsewhere."""
+        table = self._table
+        ancestors = self._reach.hierarchy.ancestors(np.array([row]))[0].tolist()
+        foreign = [x for x in ancestors if table.place[x] != table.place[row] and x != table.object]
+        depth = np.bincount(self._reach.hierarchy.ancestors(np.array(foreign, np.intp))[1], minlength=len(foreign))
+        if foreign:
+            self._blame(failure, max(zip(foreign, depth), key=lambda x: (x[0] < table.linked, x[1]))[0])
+
+    def _message(self, fault: Fault, ref: int, user: int, name: str, descriptor: str) -> str:
+        table, resolver = self._table, self._resolver
+        internal = table.names[resolver.owner[ref]]
+        owner, client, release = (
+            binary_name(internal),
+            f"class {binary_name(table.names[user])}",
+            table.engine.jdk.release,
+        )
+        is_method, old = descriptor.startswith("("), release < _FIRST_WITH_SOURCE_WORDING
+        method = f"{owner}.{name}{descriptor}" if old else f"'{java_member(name, descriptor, internal)}'"
+        member = f"method {method}" if is_method else f"field {owner}.{name}"
+        match fault:
+            case Fault.NO_METHOD | Fault.ABSTRACT_CALL:
+                return method
+            case Fault.NO_FIELD:
+                return (
+                    name
+                    if release < 21
+                    else f"Class {owner} does not have member field '{java_member(name, descriptor)}'"
+                )
+            case Fault.NOT_INSTANTIABLE:
+                return owner
+            case Fault.EXPECTED_CLASS:
+                return f"Found interface {owner}, but class was expected"
+            case Fault.EXPECTED_INTERFACE:
+                return f"Found class {owner}, but interface was expected"
+            case Fault.EXPECTED_STATIC:
+                return f"Expected static {member}"
+            case Fault.EXPECTED_INSTANCE:
+                return f"{'Expecting' if is_method else 'Expected'} non-static {member}"
+            case Fault.FINAL_WRITE:
+                return f"Update to final {member} attempted from a different class ({client[6:]})"
+            case Fault.NOT_EXPORTED:
+                denial = self._reach.hierarchy.denial(int(table.index.ref_type[ref]))
+                return f"{client} cannot access class {owner} because {denial}"
+            case Fault.CLASS_ACCESS:
+                return f"{'tried' if release == 8 else 'failed'} to access class {owner} from {client}"
+        flags = resolver.member_flags[resolver.member[ref]]
+        access = "private " if flags & PRIVATE else "protected " if flags & PROTECTED else ""
+        return (
+            f"tried to access {member} from {client}" if release == 8 else f"{client} tried to access {access}{member}"
+        )
+
+    def of_call(self, call: FailedCall) -> Failure | None:
+        """None where resolution has failed already."""
+        table, resolver = self._table, self._resolver
+        user, ref = table.class_of(call.site), int(table.index.site_ref[call.site])
+        if resolver.use[ref] not in (Use.VIRTUAL, Use.INTERFACE):
+            return None
+        name, descriptor = self.member_of(ref, user)
+        declarer = int(table.member_class[resolver.member[ref]])
+        receiver, declared = binary_name(table.names[call.receiver]), java_member(name, descriptor)
+        throws, message = "AbstractMethodError", f"{receiver}.{name}{descriptor}"
+        if call.selected == CONFLICT:
+            throws, message = (
+                INCOMPATIBLE,
+                f"Conflicting default methods: {receiver} inherits more than one '{declared}'",
+            )
+        elif call.selected >= 0 and not table.member(call.selected).attributes.keys().isdisjoint({"Code"}):
+            throws, message = ILLEGAL_ACCESS, f"'{java_member(name, descriptor, table.names[call.receiver])}'"
+        elif table.engine.jdk.release > 8:
+            message = (
+                f"Receiver class {receiver} does not define or inherit an implementation of the resolved method "
+                f"'abstract {declared}' of {binary_name(table.names[declarer])}."
+            )
+        holder, other = table.place_of(call.receiver), table.place_of(declarer)
+        return Failure(
+            throws=throws, message=message, culprit=table.names[call.receiver], holder=holder, referrer=table.names[user],
+            place=table.place_of(user), member=java_member(name, descriptor, table.names[call.receiver]),
+            signature=int(table.index.ref_signature[ref]), site=call.site, level=call.level, via=table.names[declarer],
+            other=None if other is holder else other,
+        )  # fmt: skip

@@ -1,0 +1,123 @@
+"""Linking one launch: everything that would fail, each with how surely it is reached."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from cpscan.binary.names import binary_name
+from cpscan.delegation.defining import NOT_FOUND
+from cpscan.delegation.engine import Engine
+from cpscan.linking.classes import MISSING, ClassTable
+from cpscan.linking.crossings import Crossings
+from cpscan.linking.entry_points import EntryPoints
+from cpscan.linking.failure import Failure
+from cpscan.linking.faults import Faults
+from cpscan.linking.hierarchy import Hierarchy
+from cpscan.linking.judgement import Judge
+from cpscan.linking.providers import CONFIGURATION_ERROR, Provider, Providers
+from cpscan.linking.reach import BRANCHY, ENTRY, NEVER, SURE, UNREACHED, Edge, Reach
+from cpscan.linking.reflection import Reflection
+from cpscan.linking.resolution import Resolver
+from cpscan.linking.verification import Verification
+from cpscan.scanner.index import Guard
+from cpscan.scanner.library import Library
+from cpscan.scanner.search_path import Place
+
+
+class Linker:
+    """`twice` holds the names that more than one loader defines."""
+
+    def __init__(self, engine: Engine, library: Library, twice: set[str]) -> None:
+        self.engine, self._twice = engine, twice
+        self.table = ClassTable(engine, library)
+        self.hierarchy = Hierarchy(self.table)
+        self.resolver = Resolver(self.hierarchy)
+        self.providers, self.entry_points = Providers(self.resolver), EntryPoints(self.resolver)
+        self.reach = Reach(self.resolver)
+        self._lookups: list[tuple[Provider, int, int]] = []
+        if self.entry_points.exist:
+            reflection = Reflection(self.reach, self.providers)
+            self.reach.run(self.entry_points.enter, reflection.extend)
+            self._lookups = reflection.lookups
+        self.faults, self.judge = Faults(self.reach), Judge(self.reach, self.entry_points)
+        self.verification = Verification(self.reach, self.faults)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        failures = [*self.faults.of_sites(), *map(self.faults.of_error, self.hierarchy.errors)]
+        if self.entry_points.exist:
+            failures += filter(None, map(self.faults.of_call, sorted(set(self.reach.failed_calls))))
+            failures += self._of_entry_points()
+            failures += list(self.verification.failures([x for x in failures if x.origin == "skew"]))
+            failures += Crossings(self.reach, self.faults, self._twice).failures() if self._twice else ()
+        failures += self._of_providers()
+        for failure in failures:
+            failure.status = self.judge.status(failure)
+        return failures + [
+            wrapped for failure in failures if failure.status == "reached" for wrapped in self._wrapped(failure)
+        ]
+
+    def is_loaded(self, place: Place, name: str) -> bool:
+        """Whether the entry points load this copy with nothing to guard it."""
+        row = self.table.row_of(place, name)
+        return row is not None and self.reach.loaded[row] <= BRANCHY
+
+    def _of_entry_points(self) -> Iterator[Failure]:
+        table, faults = self.table, self.faults
+        for row, level in self.entry_points.components.items():
+            if error := self.hierarchy.error_of(row):
+                # Spring Boot passes over most of what it lists and cannot load.
+                yield faults.of_error(error, ENTRY, level if level == SURE else UNREACHED)
+        for root in self.entry_points.roots:
+            found = table.find(root.loader, root.name)
+            if found == MISSING and root.level == SURE:
+                yield Failure(
+                    throws=NOT_FOUND, message=binary_name(root.name), culprit=root.name, holder=None, referrer="", place=None,
+                    other=root.place, missing=True, site=ENTRY, level=SURE, stage=f"loading the class that {root.named_by} names",
+                )  # fmt: skip
+            elif root.is_main and found is not None and 0 <= found < table.linked:
+                error = self.hierarchy.error_of(found)
+                yield from [faults.of_error(error, ENTRY, SURE)] if error else self.verification.of_main_class(found)
+
+    def _of_providers(self) -> Iterator[Failure]:
+        lookups = {provider: (site, level) for provider, site, level in reversed(self._lookups)}
+        for provider in (provider for providers in self.providers.by_service.values() for provider in providers):
+            if not (problem := self.providers.problem(provider)):
+                continue
+            site, level = lookups.get(provider, (NEVER, UNREACHED))
+            error = self.hierarchy.error_of(provider.row) if provider.row not in (None, MISSING) else None  # type: ignore[arg-type]
+            if error:
+                failure = self.faults.of_error(error)
+            else:
+                failure = Failure(
+                    throws="", message="", culprit=provider.name, holder=provider.place, referrer="", place=None
+                )
+            failure.throws, failure.message = problem
+            failure.service, failure.via, failure.stage = provider.service, provider.name, ""
+            failure.site, failure.level = site, UNREACHED if self._tolerates(site, failure.throws) else level
+            failure.other = provider.place
+            yield failure
+
+    def _tolerates(self, site: int, throws: str) -> bool:
+        """Providers are created as the loop over them runs, so a handler anywhere in the class counts."""
+        if site < 0:
+            return False
+        guards = self.table.index.site_guard[self.table.sites_in(self.table.class_of(site))]
+        wanted = Guard.ServiceConfigurationError if throws == CONFIGURATION_ERROR else Guard.LinkageError
+        return bool((guards & (wanted | Guard.ANY_THROWABLE)).any())
+
+    def _wrapped(self, failure: Failure) -> Iterator[Failure]:
+        """ServiceLoader wraps whatever a provider's constructor or initialiser throws."""
+        table, reach = self.table, self.reach
+        created = [x for x in reach.chain(failure.site) if reach.edge[x] == Edge.PROVIDER][-1:]
+        for provider, site, level in self._lookups if created else ():
+            if provider.row == table.member_class[created[0]] and not self._tolerates(site, CONFIGURATION_ERROR):
+                message = (
+                    f"{binary_name(provider.service)}: Provider {binary_name(provider.name)} could not be instantiated"
+                )
+                yield Failure(
+                    throws=CONFIGURATION_ERROR, message=f"{message} ({failure.throws}: {failure.message})",
+                    culprit=failure.culprit, holder=failure.holder, referrer=failure.referrer, place=failure.place,
+                    site=failure.site, level=level, via=provider.name, service=provider.service, other=provider.place,
+                    status="reached",
+                )  # fmt: skip
+                return

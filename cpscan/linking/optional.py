@@ -1,0 +1,98 @@
+"""What an entry says of a library that it refers to and that is not there."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from cpscan.binary.module_info import MODULE_INFO, read_module_info
+from cpscan.binary.names import binary_name, package_of
+from cpscan.linking.classes import MISSING
+from cpscan.linking.resolution import Resolver
+from cpscan.model.errors import FormatError
+from cpscan.scanner.index import Use
+from cpscan.scanner.search_path import Place
+
+Need = Literal["optional", "required", "unknown"]
+
+_CLAUSE = re.compile(r'(?:[^,"]|"[^"]*")+')
+_COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "core", "apache", "google", "commons"])
+
+
+class Needs:
+    def __init__(self, resolver: Resolver) -> None:
+        self._table, table = resolver.table, resolver.table
+        self._probed: dict[Place, set[str]] = {}
+        for type_ in np.unique(
+            table.index.ref_type[(resolver.use >= Use.NAME.value) & (resolver.owner == MISSING)]
+        ).tolist():
+            self._probed.setdefault(table.places[table.type_place[type_]], set()).add(
+                package_of(table.index.types[type_])
+            )
+        self._needs: dict[tuple[Place, str], Need] = {}
+        self._poms: dict[Place, list[tuple[str, str, bool]]] = {}
+
+    def probes(self, place: Place) -> bool:
+        """Whether it names in a string any class that is absent."""
+        return bool(self._probed.get(place, set()) - {""})
+
+    def of(self, place: Place, name: str) -> Need:
+        package = package_of(name)
+        if (place, package) not in self._needs:
+            optional = self._is_probed(place, package) or _osgi_optional(place, package) or _static(place, package)
+            self._needs[place, package] = "optional" if optional else self._by_pom(place, package)
+        return self._needs[place, package]
+
+    def _is_probed(self, place: Place, package: str) -> bool:
+        stem = package.split("/")[:3]
+        return any(
+            other and other.split("/")[: len(stem)] == stem[: other.count("/") + 1]
+            for other in self._probed.get(place, ())
+        )
+
+    def _by_pom(self, place: Place, package: str) -> Need:
+        """Nothing links a package to an artifact but likeness of names, so the best match decides."""
+        if place not in self._poms:
+            self._poms[place] = _dependencies(place)
+        words = set(package.split("/")) - _COMMON_WORDS
+        scores = [
+            (len(words & set(re.split(r"[.-]", f"{group}.{artifact}"))), optional)
+            for group, artifact, optional in self._poms[place]
+        ]
+        score, optional = max(scores, default=(0, False))
+        return "unknown" if not score else "optional" if optional else "required"
+
+
+def _osgi_optional(place: Place, package: str) -> bool:
+    clauses = _CLAUSE.findall(place.entry.attributes.get("import-package", ""))
+    return any("optional" in clause and binary_name(package) in map(str.strip, clause.split(";")) for clause in clauses)
+
+
+def _static(place: Place, package: str) -> bool:
+    try:
+        data = place.entry.read_resource(MODULE_INFO)
+        modules = read_module_info(data).requires_static if data else ()
+    except FormatError:
+        return False
+    return any(f"{binary_name(package)}.".startswith(f"{module}.") for module in modules)
+
+
+def _dependencies(place: Place) -> list[tuple[str, str, bool]]:
+    """The group and artifact of each dependency in the jar's own POM, and whether users can do without it."""
+    coordinate = place.coordinate
+    data = coordinate and place.entry.read_resource(f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml")
+    if not data:
+        return []
+    from lxml import etree
+
+    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, recover=True))
+    rows = [] if root is None else root.findall("{*}dependencies/{*}dependency")
+    fields = [
+        [row.findtext(f"{{*}}{tag}", "").strip() for tag in ("groupId", "artifactId", "scope", "optional")]
+        for row in rows
+    ]
+    return [
+        (group, name, optional == "true" or scope in ("provided", "system"))
+        for group, name, scope, optional in fields
+        if scope != "test"
+    ]

@@ -1,0 +1,79 @@
+"""The providers of each service, and what ServiceLoader would throw for one that it cannot create."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cpscan.binary.classfile import ABSTRACT, INTERFACE, PUBLIC
+from cpscan.binary.names import binary_name
+from cpscan.delegation.defining import NOT_FOUND
+from cpscan.delegation.loaders import Loader
+from cpscan.linking.classes import MISSING
+from cpscan.linking.reach import CONSTRUCTOR
+from cpscan.linking.resolution import Resolver
+from cpscan.scanner.search_path import Place
+from cpscan.scanner.services import service_files
+
+CONFIGURATION_ERROR = "ServiceConfigurationError"
+_WRAPS_LINKAGE_ERRORS = 24
+
+
+class Provider(NamedTuple):
+    service: str
+    name: str
+    place: Place  # the entry that lists it
+    row: int | None
+
+
+class Providers:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._table, self._engine = resolver, resolver.table, resolver.table.engine
+
+    @cached_property
+    def by_service(self) -> dict[str, list[Provider]]:
+        services: dict[str, list[Provider]] = {}
+        for place in self._engine.places:
+            for service, names in (place.module.provides if place.module else service_files(place.entry)).items():
+                rows = (self._table.find(self.context_of(place), name) for name in names)
+                services.setdefault(service, []).extend(Provider(service, x, place, row) for x, row in zip(names, rows))
+        return services
+
+    def context_of(self, place: Place) -> Loader:
+        """The loader that code in this entry would look providers up with."""
+        own, application = self._engine.loaders[place.loader], self._engine.loader(None)
+        return application if own in application.lineage else own
+
+    def seen_from(self, place: Place, service: str) -> list[Provider]:
+        lineage = [loader.name for loader in self.context_of(place).lineage]
+        return [provider for provider in self.by_service.get(service, ()) if provider.place.loader in lineage]
+
+    def problem(self, provider: Provider) -> tuple[str, str] | None:
+        """The throwable and its message."""
+        table, hierarchy, row = self._table, self._resolver.hierarchy, provider.row
+        head = f"{binary_name(provider.service)}: Provider {binary_name(provider.name)}"
+        if row is None or row >= table.linked:
+            return None
+        error = None if row == MISSING else hierarchy.error_of(row)
+        if row == MISSING or (error and error.throws == NOT_FOUND):
+            return CONFIGURATION_ERROR, f"{head} not found"
+        if error:
+            wrapped = self._engine.jdk.release >= _WRAPS_LINKAGE_ERRORS
+            return (
+                (CONFIGURATION_ERROR, f"{head} not found ({error.throws}: {error.message})") if wrapped else error[:2]
+            )
+        if hierarchy.incomplete[row] or (provider.place.module and not provider.place.module.automatic):
+            return None  # a module's provider may have a factory method instead
+        service = table.find(self.context_of(provider.place), provider.service)
+        if service != MISSING and (service is None or not hierarchy.is_subtype(row, service)):
+            return CONFIGURATION_ERROR, f"{head} not a subtype"
+        constructor = self._resolver.declared(np.array([row]), np.array([CONSTRUCTOR]))[0]
+        if (
+            table.flags[row] & (ABSTRACT | INTERFACE)
+            or not self._resolver.member_flags[constructor] & table.flags[row] & PUBLIC
+        ):
+            return (
+                CONFIGURATION_ERROR,
+                f"{head} could not be instantiated: it needs a public constructor without parameters",
+            )
+        return None

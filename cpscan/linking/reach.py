@@ -1,0 +1,284 @@
+"""Which methods the entry points reach: rapid type analysis, with the surest paths taken first."""
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cpscan.binary.arrays import Array, distinct, rows_of, spans, starts_of, where
+from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PUBLIC, STATIC
+from cpscan.linking.classes import MISSING
+from cpscan.linking.resolution import ABSENT, Resolver, uses
+from cpscan.scanner.index import INITIALIZER, METHOD, SIGNATURE_BITS, Guard, Use, signatures
+
+# A level says what lies on the surest path. Below BRANCHY it counts the branches.
+SURE, BRANCHY, TESTED, CAUGHT, UNREACHED = 0, 3, 4, 5, 6
+ENTRY, CONDITIONAL_ENTRY, NEVER = -1, -2, -3  # in place of a site
+
+_CLINIT, CONSTRUCTOR = signatures([("<clinit>", "()V"), ("<init>", "()V")])
+_INITIALISES = uses(Use.GET_STATIC, Use.PUT_STATIC, Use.STATIC, Use.NEW, Use.CONSTRUCT, Use.FOR_NAME)
+_CREATES, _VIRTUAL = uses(Use.NEW, Use.CONSTRUCT), uses(Use.VIRTUAL, Use.INTERFACE)
+_CALLS = uses(Use.VIRTUAL, Use.SPECIAL, Use.STATIC, Use.INTERFACE, Use.CONSTRUCT)
+_NONE = np.empty(0, np.intp)
+
+
+class Edge(IntEnum):
+    """How a method comes to run."""
+
+    CALL = 0
+    DISPATCH = 1
+    CALLBACK = 2  # the platform may call it on an object that was created
+    PROVIDER = 3  # ServiceLoader creates its class
+    REFLECTION = 4
+
+
+class Arrival(NamedTuple):
+    """When and by what site each method, class or reference was first reached."""
+
+    level: Array
+    site: Array
+
+    @classmethod
+    def of(cls, count: int) -> "Arrival":
+        return cls(np.full(count, UNREACHED, np.uint8), np.full(count, NEVER, np.int32))
+
+    def record(self, rows: Array, sites: Array, level: int) -> Array:
+        """Returns the places in `rows` of those that are new. Of several sites, the first counts."""
+        fresh = where(self.level.take(rows) == UNREACHED)
+        if not len(fresh):
+            return fresh
+        rows = rows[fresh]
+        self.site[rows[::-1]] = fresh[::-1]
+        first = self.site[rows] == fresh
+        rows, fresh = rows[first], fresh[first]
+        self.level[rows], self.site[rows] = level, sites[fresh]
+        return fresh
+
+
+class FailedCall(NamedTuple):
+    """A virtual call that selects no method that it may run."""
+
+    receiver: int
+    site: int
+    selected: int
+    level: int
+
+
+def level_of(guards: Array, level: int) -> Array:
+    """The level of sites in a method of this level."""
+    by_guard = np.array([level, max(level, min(level + 1, BRANCHY)), *[max(level, TESTED)] * 6, CAUGHT], np.uint8)
+    levels: Array = by_guard.take(np.minimum(guards, Guard.ANY_THROWABLE.value))
+    return levels
+
+
+class Reach:
+    """`extend` is called whenever the work of a level runs out, and may add more: services and reflection."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver, self.hierarchy, self.table = resolver, resolver.hierarchy, resolver.table
+        classes, members = len(self.table.names), len(self.table.member_class)
+        self.methods, self.refs = Arrival.of(members), Arrival.of(len(resolver.use))
+        self.initialised, self.instantiated = Arrival.of(classes), Arrival.of(classes)
+        self.edge = np.zeros(members, np.uint8)
+        self.receiver = np.zeros(members, np.int32)  # for a method that was dispatched to
+        self.failed_calls: list[FailedCall] = []
+        self.initialisations: list[Array] = [_NONE]  # in order
+        self.level = SURE
+        self.has_instance = np.zeros(classes, bool)  # it, or a subtype
+        self.called = np.zeros(classes, bool)
+        self.reflective: list[Array] = []  # references by name or class literal, for `extend` to take
+        self._deferred: list[list[Array]] = [[] for _ in range(UNREACHED)]
+        self._frontier: list[Array] = []
+        self._instances = self._new_instances = np.empty((2, 0), np.int32)  # supertype, class
+        self._calls = self._new_calls = np.empty((3, 0), np.int64)  # owner, signature, site (NEVER: a callback)
+
+    def run(self, start: Callable[["Reach"], None], extend: Callable[[], None]) -> None:
+        for self.level in range(UNREACHED):
+            start(self)
+            self._follow(np.concatenate([_NONE, *self._deferred[self.level]]))
+            while True:
+                while not self.is_idle:
+                    self._dispatch()
+                    self._step()
+                extend()
+                if self.is_idle:
+                    break
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._frontier or self._new_calls.size or self._new_instances.size)
+
+    def enter(self, methods: Array, sites: Array, edge: Edge = Edge.CALL) -> Array:
+        fresh = self.methods.record(methods, sites, self.level)
+        if len(fresh):
+            self._frontier.append(methods[fresh])
+            self.edge[methods[fresh]] = edge
+        return fresh
+
+    def initialise(self, classes: Array, sites: Array, edge: Edge = Edge.CALL) -> None:
+        while len(classes):
+            linked = where((classes >= 0) & (classes < self.table.linked))
+            fresh = linked[self.initialised.record(classes[linked], sites[linked], self.level)]
+            classes, sites = classes[fresh], sites[fresh]
+            self.initialisations.append(classes)
+            self._enter_declared(classes, _CLINIT, sites, edge)
+            classes = self.hierarchy.superclass[classes]
+
+    def instantiate(self, classes: Array, sites: Array) -> None:
+        classes = classes[self.instantiated.record(classes, sites, self.level)]
+        classes = classes[classes < self.table.linked]
+        if len(classes):
+            ancestors, owners = self.hierarchy.ancestors(classes)
+            self._new_instances = np.hstack([self._new_instances, [ancestors, classes[owners]]])
+
+    def create(self, classes: Array, sites: Array, edge: Edge, *, any_constructor: bool = False) -> None:
+        """What reflection does: initialise, and run the constructor that takes nothing."""
+        sound = self.hierarchy.loads[classes] & (classes >= 0) & (classes < self.table.linked)
+        classes, sites = classes[sound], sites[sound]
+        self.initialise(classes, sites, edge)
+        concrete = self.table.flags[classes] & (ABSTRACT | INTERFACE) == 0
+        classes, sites = classes[concrete], sites[concrete]
+        self.instantiate(classes, sites)
+        self._enter_declared(classes, CONSTRUCTOR, sites, edge)
+        if any_constructor:
+            members, owners = rows_of(self.table.member_starts, classes)
+            chosen = self.resolver.member_flags[members] & (INITIALIZER | PRIVATE) == INITIALIZER
+            self.enter(members[chosen], sites[owners[chosen]], edge)
+
+    def _enter_declared(self, classes: Array, signature: int, sites: Array, edge: Edge) -> None:
+        members = self.resolver.declared(classes, np.full(len(classes), signature, np.uint64))
+        self.enter(members[members >= 0], sites[members >= 0], edge)
+
+    def _step(self) -> None:
+        if not self._frontier:
+            return
+        methods, self._frontier = np.concatenate(self._frontier), []
+        index = self.table.index
+        sites = spans(self.table.site_starts[methods], index.site_count[methods])
+        sites = sites[self.refs.level.take(index.site_ref[sites]) == UNREACHED]
+        levels = level_of(index.site_guard[sites], self.level)
+        for level in {min(self.level + 1, BRANCHY), TESTED, CAUGHT}:
+            if level > self.level:
+                self._deferred[level].append(sites[levels == level])
+        self._follow(sites[levels == self.level])
+
+    def _follow(self, sites: Array) -> None:
+        resolver, table = self.resolver, self.table
+        refs = table.index.site_ref[sites]
+        fresh = self.refs.record(refs, sites, self.level)
+        fresh = fresh[resolver.fault[refs[fresh]] == 0]
+        refs, sites = refs[fresh], sites[fresh]
+        use, owners, members = resolver.use[refs], resolver.owner[refs], resolver.member[refs]
+        self.reflective.append(refs[(use >= Use.LITERAL.value) & (owners != MISSING)])
+        chosen = _INITIALISES[use]
+        self.initialise(np.where(members >= 0, table.member_class[members], owners)[chosen], sites[chosen])
+        chosen = _CREATES[use]
+        self.instantiate(owners[chosen], sites[chosen])
+        calls = _CALLS[use] & (members != ABSENT)
+        virtual = calls & _VIRTUAL[use] & (resolver.member_flags[members] & (PRIVATE | FINAL) == 0)
+        virtual &= table.flags[owners] & FINAL == 0
+        self.enter(members[calls & ~virtual], sites[calls & ~virtual])
+        self._add_calls(owners[virtual], table.index.ref_signature[refs[virtual]], sites[virtual])
+
+    def _add_calls(self, owners: Array, signatures: Array, sites: Array) -> None:
+        if len(owners):
+            self.called[owners] = True
+            self._new_calls = np.hstack([self._new_calls, [owners, signatures.view(np.int64), sites]])
+
+    def _add_callbacks(self) -> None:
+        """The platform may call any method that it declares on an object that it is given."""
+        supertypes = self._new_instances[0]
+        platform = np.unique(supertypes[(supertypes >= self.table.linked) & ~self.has_instance[supertypes]])
+        members, owners = rows_of(self.table.member_starts, platform)
+        chosen = self.resolver.member_flags[members] & (METHOD | INITIALIZER | PRIVATE | STATIC | FINAL) == METHOD
+        self._add_calls(
+            platform[owners[chosen]], self.table.index.signature[members[chosen]], np.full(chosen.sum(), NEVER)
+        )
+        self.has_instance[supertypes] = True
+
+    def _dispatch(self) -> None:
+        if self._new_instances.size:
+            self._add_callbacks()
+        calls, instances = self._new_calls, self._new_instances
+        self._instances = np.hstack([self._instances, instances]) if instances.size else self._instances
+        pairs = [self._join(self._calls, instances), self._join(calls, self._instances)]
+        self._calls = np.hstack([self._calls, calls])
+        self._new_calls, self._new_instances = calls[:, :0], instances[:, :0]
+        receivers, wanted, sites = (np.concatenate(column) for column in zip(*pairs))
+        first, _ = distinct(
+            (receivers.astype(np.int64) << SIGNATURE_BITS | wanted) ^ (sites == NEVER).astype(np.int64) << 63
+        )
+        if not len(first):
+            return
+        receivers, sites = receivers[first], sites[first]
+        selected = self.resolver.select(receivers, wanted[first].view(np.uint64))
+        flags = self.resolver.member_flags[np.maximum(selected, ABSENT)]
+        runs = (selected >= 0) & (flags & ABSTRACT == 0)
+        doubtful = where((sites >= 0) & (~runs | (flags & PUBLIC == 0)) & ~self.hierarchy.incomplete[receivers])
+        by_interface = self.resolver.use[self.table.index.site_ref[sites[doubtful]]] == Use.INTERFACE.value
+        failed = doubtful[by_interface | ~runs[doubtful]]
+        self.failed_calls += [
+            FailedCall(*row, self.level) for row in zip(*(x[failed].tolist() for x in (receivers, sites, selected)))
+        ]
+        callback = sites == NEVER
+        sites = np.where(callback, self.instantiated.site[receivers], sites)
+        for edge, chosen in ((Edge.DISPATCH, where(runs & ~callback)), (Edge.CALLBACK, where(runs & callback))):
+            fresh = chosen[self.enter(selected[chosen], sites[chosen], edge)]
+            self.receiver[selected[fresh]] = receivers[fresh]
+
+    def _join(self, calls: Array, instances: Array) -> tuple[Array, Array, Array]:
+        """Each call with each class that can receive it: the class, the signature and the site."""
+        if not calls.size or not instances.size:
+            return _NONE, _NONE, _NONE
+        wanted = np.zeros(len(self.table.names), bool)
+        wanted[calls[0]] = True
+        supertypes, classes = instances[:, where(wanted.take(instances[0]))]
+        order = supertypes.argsort(kind="stable")
+        bounds = starts_of(np.bincount(supertypes, minlength=0))
+        chosen = where(calls[0] < len(bounds) - 1)
+        rows, call = rows_of(bounds, calls[0][chosen])
+        call = chosen[call]
+        return classes[order[rows]], calls[1][call], calls[2][call]
+
+    @cached_property
+    def loaded(self) -> Array:
+        """The level at which each class is loaded, once the search is over."""
+        levels = self.initialised.level.copy()
+        refs = where((self.refs.level < UNREACHED) & (self.resolver.owner >= 0) & (self.resolver.use != Use.NAME.value))
+        np.minimum.at(levels, self.resolver.owner[refs], self.refs.level[refs])
+        rows = where(levels < UNREACHED)
+        ancestors, owners = self.hierarchy.ancestors(rows)
+        np.minimum.at(levels, ancestors, levels[rows][owners])
+        return levels
+
+    def first_site(self, method: int, owner: int) -> tuple[int, int]:
+        """The method's first use of a class, and the level of that site."""
+        index, level = self.table.index, int(self.methods.level[method])
+        sites = np.arange(self.table.site_starts[method], self.table.site_starts[method + 1])
+        sites = sites[self.resolver.owner[index.site_ref[sites]] == owner][:1]
+        if not len(sites):
+            return NEVER, UNREACHED
+        return int(sites[0]), level if level == UNREACHED else int(level_of(index.site_guard[sites], level)[0])
+
+    def first_calls(self, owners: Array) -> Array:
+        """The first site that calls each of these types."""
+        sites = np.empty(len(self.table.names), np.int64)
+        sites[self._calls[0, ::-1]] = self._calls[2, ::-1]
+        first: Array = sites[owners]
+        return first
+
+    def parents(self, method: int) -> Iterable[int]:
+        """The sites that must run before the method does: its caller's, and the one that creates its receiver."""
+        site = int(self.methods.site[method])
+        dispatched = self.edge[method] == Edge.DISPATCH
+        return (site, int(self.instantiated.site[self.receiver[method]])) if dispatched else (site,)
+
+    def chain(self, site: int) -> list[int]:
+        """The methods from an entry point to the one that holds the site."""
+        methods = []
+        while site >= 0:
+            methods.append(self.table.method_of(site))
+            site = int(self.methods.site[methods[-1]])
+        return methods[::-1]

@@ -1,0 +1,131 @@
+"""What reflection adds to the reach: service providers, classes named by constants, and injected components."""
+
+from functools import cached_property
+
+import numpy as np
+
+from cpscan.binary.arrays import Array, where
+from cpscan.binary.classfile import ABSTRACT, INTERFACE, PUBLIC, Tag
+from cpscan.binary.names import package_of
+from cpscan.linking.providers import Provider, Providers
+from cpscan.linking.reach import BRANCHY, UNREACHED, Edge, Reach
+from cpscan.scanner.index import INTROSPECTS, Use, signatures
+
+_NAME, _CLASS, _OBJECT = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/Object;"
+_LOADER, _SERVICES = "Ljava/lang/ClassLoader;", "Ljava/util/ServiceLoader;"
+_ABILITIES = {
+    "loads": [("forName", f"({_NAME}){_CLASS}"), ("forName", f"({_NAME}Z{_LOADER}){_CLASS}"), ("loadClass", f"({_NAME}){_CLASS}")],
+    "creates": [("newInstance", f"(){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")],
+    "serves": [("load", f"({_CLASS}){_SERVICES}"), ("load", f"({_CLASS}{_LOADER}){_SERVICES}")],
+}  # fmt: skip
+_FEW_CANDIDATES = 2
+
+
+class Reflection:
+    """A name or literal counts only once the program is seen to use the reflection that would act on it."""
+
+    def __init__(self, reach: Reach, providers: Providers) -> None:
+        self._reach, self._providers, self._table, self._resolver = reach, providers, reach.table, reach.resolver
+        self.lookups: list[tuple[Provider, int, int]] = []  # with the site and level of a ServiceLoader call
+        self._waiting = np.empty(0, np.intp)
+        self._invoked: set[int] = set()
+        wanted = {name: signatures(methods) for name, methods in _ABILITIES.items()}
+        on_platform = where(self._resolver.owner >= self._table.linked)
+        found = self._table.index.ref_signature[on_platform]
+        self._abilities = {name: on_platform[np.isin(found, wanted[name])] for name in wanted}
+        self._on_platform = on_platform
+        self._platform_services = {
+            service for service in providers.by_service if self._is_platforms(service)
+        }  # fmt: skip
+
+    def _is_platforms(self, service: str) -> bool:
+        place = self._table.engine.find(self._table.engine.loader(None), service)
+        return place is not None and place.jdk
+
+    def _can(self, ability: str) -> bool:
+        return bool((self._reach.refs.level[self._abilities[ability]] != UNREACHED).any())
+
+    def extend(self) -> None:
+        reach, resolver = self._reach, self._resolver
+        refs, reach.reflective = np.concatenate([self._waiting, *reach.reflective]), []
+        use, done = resolver.use[refs], resolver.use[refs] == Use.SERVICE.value
+        self._serve(refs[done], direct=True)
+        named = refs[use >= Use.NAME.value]
+        if self._can("loads"):
+            self._invoke_named(named)
+        if self._can("creates"):
+            chosen = use >= (Use.NAME.value if reach.level >= BRANCHY and self._can("loads") else Use.FOR_NAME.value)
+            reach.create(resolver.owner[refs[chosen]], reach.refs.site[refs[chosen]], Edge.REFLECTION)
+            done |= chosen
+        if reach.level >= BRANCHY:
+            if self._can("loads"):
+                named = named[reach.hierarchy.loads[resolver.owner[named]]]
+                reach.initialise(resolver.owner[named], reach.refs.site[named], Edge.REFLECTION)
+            if self._can("serves"):
+                self._serve(refs[use == Use.LITERAL.value], direct=False)
+                done |= use == Use.LITERAL.value
+            self._serve_platform()
+            if self._can("creates") and reach.is_idle:
+                self._inject()
+        self._waiting = refs[~done]
+
+    def _serve(self, refs: Array, *, direct: bool) -> None:
+        table, reach = self._table, self._reach
+        for type_, site in zip(table.index.ref_type[refs].tolist(), reach.refs.site[refs].tolist()):
+            if (service := table.index.types[type_]) in self._providers.by_service:
+                providers = self._providers.seen_from(table.places[table.type_place[type_]], service)
+                self.lookups += [(provider, site, reach.level) for provider in providers if direct]
+                self._create(providers, site, Edge.PROVIDER if direct else Edge.REFLECTION)
+
+    def _create(self, providers: list[Provider], site: int, edge: Edge) -> None:
+        rows = np.array([provider.row for provider in providers if provider.row is not None], np.intp)
+        self._reach.create(rows, np.full(len(rows), site), edge)
+
+    def _serve_platform(self) -> None:
+        """The JDK looks its own services up, once the program uses their package."""
+        if not self._platform_services:
+            return
+        table, reach = self._table, self._reach
+        refs = self._on_platform[reach.refs.level[self._on_platform] != UNREACHED]
+        refs = refs[reach.refs.site[refs].argsort()[::-1]]
+        sites = dict(zip(self._resolver.owner[refs].tolist(), reach.refs.site[refs].tolist()))
+        used = {package_of(table.names[row]): sites[row] for row in sorted(sites)}
+        for service in sorted(self._platform_services):
+            if (site := used.get(package_of(service), used.get(package_of(service).removesuffix("/spi")))) is not None:
+                self._platform_services.remove(service)
+                self._create(self._providers.by_service[service], site, Edge.REFLECTION)
+
+    def _invoke_named(self, refs: Array) -> None:
+        """A launcher names a class and its method in constants. Only near the entry points is that worth reading."""
+        table, reach = self._table, self._reach
+        near = refs[(reach.refs.level[refs] < BRANCHY) & (self._resolver.owner[refs] < table.linked)]
+        for ref in [ref for ref in near.tolist() if ref not in self._invoked]:
+            self._invoked.add(ref)
+            site, row = int(reach.refs.site[ref]), int(self._resolver.owner[ref])
+            user = table.class_of(site)
+            if table.flags[user] & INTROSPECTS and reach.hierarchy.loads[row] and (file := table.file(user)):
+                strings = {file.named(slot) for slot in file.slots() if file.tag(slot) == Tag.STRING}
+                members = range(table.member_starts[row], table.member_starts[row + 1])
+                named = [x for x in members if (member := table.member(x)).name in strings and member.flags & PUBLIC]
+                if named and row != user:
+                    reach.create(np.array([row]), np.array([site]), Edge.REFLECTION)
+                    reach.enter(np.array(named), np.full(len(named), site), Edge.REFLECTION)
+
+    @cached_property
+    def _components(self) -> tuple[Array, Array]:
+        """Concrete classes that no code creates, by each supertype that has very few of them."""
+        table, resolver = self._table, self._resolver
+        never = self._reach.hierarchy.loads & (table.flags & (ABSTRACT | INTERFACE) == 0)
+        never[resolver.owner[(resolver.use == Use.NEW.value) | (resolver.use == Use.CONSTRUCT.value)]] = False
+        classes = where(never[: table.linked])
+        supertypes, owners = self._reach.hierarchy.ancestors(classes)
+        few = (supertypes < table.linked) & (np.bincount(supertypes)[supertypes] <= _FEW_CANDIDATES)
+        return supertypes[few], classes[owners[few]]
+
+    def _inject(self) -> None:
+        """A type that is called but never created must get its instances from a container."""
+        reach = self._reach
+        supertypes, classes = self._components
+        chosen = where(reach.called[supertypes] & ~reach.has_instance[supertypes])
+        if len(chosen):
+            reach.create(classes[chosen], reach.first_calls(supertypes[chosen]), Edge.REFLECTION, any_constructor=True)

@@ -1,0 +1,118 @@
+"""What verifying the classes that are initialised would throw, and what the launcher's reflection would."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from cpscan.binary.arrays import Array, where
+from cpscan.binary.classfile import INTERFACE, PUBLIC
+from cpscan.binary.names import binary_name, classes_in
+from cpscan.delegation.defining import INCOMPATIBLE
+from cpscan.linking.classes import MISSING
+from cpscan.linking.failure import Failure
+from cpscan.linking.faults import Faults
+from cpscan.linking.hierarchy import LOADS
+from cpscan.linking.reach import BRANCHY, ENTRY, SURE, Reach
+from cpscan.linking.verifier import Assignment, assignments
+
+# Following types through every method would take longer than the rest of a large scan. Classes that show no sign of
+# trouble are verified, nearest the entry points first, until their methods hold this many references.
+UNSUSPECTED_BUDGET = 25_000
+
+
+class Verification:
+    def __init__(self, reach: Reach, faults: Faults) -> None:
+        self._reach, self._faults, self._table, self._hierarchy = reach, faults, reach.table, reach.hierarchy
+
+    def failures(self, skewed: list[Failure]) -> Iterator[Failure]:
+        if self._table.engine.launch.vm.verify:
+            for row in self._candidates(skewed).tolist():
+                yield from self.of_class(row)
+
+    def _candidates(self, skewed: list[Failure]) -> Array:
+        table, levels, bound = self._table, self._reach.initialised.level, self._table.type_class
+        trusted = np.array([place.loader == "boot" for place in table.places], bool)[table.place]
+        rows = np.concatenate(self._reach.initialisations)
+        rows = rows[self._hierarchy.loads[rows] & ~trusted[rows]]
+        types, owners = table.mentions(rows)
+        targets, homes = bound[types], table.place[rows][owners]
+        fails = (targets == MISSING) | (self._hierarchy.error[targets] != LOADS)
+        foreign = ~fails & (targets < table.linked) & (table.place[targets] != homes)
+        # An absent library is an error only near the entry points, so further out it is not worth verifying for.
+        number = {place: n for n, place in enumerate(table.places)}
+        at_odds = [number[x.place] << 32 | number[x.holder] for x in skewed if x.place in number and x.holder in number]
+        suspect = foreign & np.isin(homes.astype(np.int64) << 32 | table.place[targets], at_odds)
+        suspect |= fails & (levels[rows][owners] < BRANCHY)
+        further = where(fails & ~suspect)
+        suspect[further] = [self._is_skew(type_) for type_ in types[further].tolist()]
+        suspected, other = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+        suspected[owners[suspect]], other[owners[foreign]] = True, True
+        rest = rows[other & ~suspected]
+        sizes = table.site_starts[table.member_starts[rest + 1]] - table.site_starts[table.member_starts[rest]]
+        return np.sort(np.append(rows[suspected], rest[sizes.cumsum() - sizes < UNSUSPECTED_BUDGET]))
+
+    def _is_skew(self, type_: int) -> bool:
+        table, row = self._table, int(self._table.type_class[type_])
+        place = table.places[table.type_place[type_]]
+        if row != MISSING and (error := self._hierarchy.error_of(row)):
+            return self._faults.of_error(error).origin != "absent"
+        return self._faults.holder_of(table.engine.loaders[place.loader], table.index.types[type_], place) is not None
+
+    def of_class(self, row: int) -> Iterator[Failure]:
+        table, reach, file = self._table, self._reach, self._table.file(row)
+        if file is None:
+            return
+        site, level = int(reach.initialised.site[row]), int(reach.initialised.level[row])
+        seen: set[Assignment] = set()
+        culprits: set[str] = set()
+        for number, method in enumerate(file.methods, int(table.member_starts[row]) + len(file.fields)):
+            for assignment in sorted(assignments(file, method) - seen):
+                if not assignment.is_receiver:
+                    seen.add(assignment)
+                failure = self._check(row, number, assignment, site, level)
+                if failure and failure.culprit not in culprits:
+                    culprits.add(failure.culprit)
+                    if failure.throws != INCOMPATIBLE or failure.stage:
+                        failure.stage = f"verifying {binary_name(file.name)}.{method.name}"
+                    yield failure
+
+    def _check(self, row: int, method: int, assignment: Assignment, site: int, level: int) -> Failure | None:
+        """The verifier loads the target, and the source too unless the target is an interface."""
+        table, hierarchy, loader = self._table, self._hierarchy, self._table.loader_of(row)
+        target = table.find(loader, assignment.target)
+        if target is None or (target != MISSING and table.opaque[target]):
+            return None
+        if target == MISSING or hierarchy.error[target] != LOADS:
+            return self._faults.failing_class(assignment.target, target, row, site, level)
+        source, to_interface = table.find(loader, assignment.source), table.flags[target] & INTERFACE
+        if source is None or (to_interface and not assignment.is_receiver):
+            return None
+        if source == MISSING or hierarchy.error[source] != LOADS:
+            return None if to_interface else self._faults.failing_class(assignment.source, source, row, site, level)
+        if hierarchy.incomplete[source] or hierarchy.is_subtype(source, target):
+            return None
+        throws, message = "VerifyError", f"Type '{assignment.source}' is not assignable to '{assignment.target}'"
+        if to_interface:
+            if source >= table.linked or table.flags[source] & INTERFACE:
+                return None
+            site, level = self._reach.first_site(method, target)
+            throws = INCOMPATIBLE
+            message = f"Class {binary_name(assignment.source)} does not implement the requested interface {binary_name(assignment.target)}"
+        holder, other = table.place_of(source), table.place_of(target)
+        return Failure(
+            throws=throws, message=message, culprit=assignment.source, holder=holder, referrer=table.names[row],
+            place=table.place_of(row), site=site, level=level, via=assignment.target,
+            other=None if other is holder or other.jdk else other,
+        )  # fmt: skip
+
+    def of_main_class(self, row: int) -> Iterator[Failure]:
+        """The launcher finds `main` by reflection, which loads the types of all public methods."""
+        table, file = self._table, self._table.file(row)
+        public = [x for x in file.methods if x.flags & PUBLIC and x.name != "<init>"] if file else []
+        for name in dict.fromkeys(chain.from_iterable(classes_in(method.descriptor) for method in public)):
+            found = table.find(table.loader_of(row), name)
+            if found is not None and (found == MISSING or self._hierarchy.error[found] != LOADS):
+                failure = self._faults.failing_class(name, found, row, ENTRY, SURE)
+                failure.stage = f"looking for the main method of {binary_name(table.names[row])}"
+                yield failure

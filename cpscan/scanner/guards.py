@@ -1,0 +1,191 @@
+"""Which sites lie behind a branch, a test of the environment or a handler.
+
+Compilers lay code out in source order, so what a branch decides is a stretch of offsets; no flow graph is built.
+"""
+
+import re
+
+import numpy as np
+
+from cpscan.binary import bytecode as op
+from cpscan.binary.arrays import Array, KeyTable, hash_texts, owners_of, spans, where
+from cpscan.binary.classfile import Tag
+from cpscan.scanner.index import Guard, Use, signatures
+from cpscan.scanner.sites import Sites
+
+_BRANCH, _GOTO, _SWITCH, _RETURN, _THROW = 1, 2, 3, 4, 5
+_FLOW = np.zeros(256, np.uint8)
+_FLOW[list(op.CONDITIONAL_BRANCHES)], _FLOW[list(op.RETURNS)] = _BRANCH, _RETURN
+_FLOW[[op.GOTO, op.TABLESWITCH, op.LOOKUPSWITCH, op.ATHROW]] = _GOTO, _SWITCH, _SWITCH, _THROW
+
+_INCOMPATIBLE = (
+    Guard.IncompatibleClassChangeError | Guard.NoSuchMethodError | Guard.NoSuchFieldError
+    | Guard.AbstractMethodError | Guard.IllegalAccessError | Guard.InstantiationError
+)  # fmt: skip
+_LINKAGE = _INCOMPATIBLE | Guard.NoClassDefFoundError | Guard.VerifyError | Guard.UnsupportedClassVersionError
+_CAUGHT = {f"java/lang/{guard.name}": guard for guard in _LINKAGE} | {
+    "java/lang/Throwable": Guard.ANY_THROWABLE,
+    "java/lang/Error": Guard.ANY_THROWABLE,
+    "java/lang/LinkageError": _LINKAGE | Guard.LinkageError,
+    "java/lang/IncompatibleClassChangeError": _INCOMPATIBLE,
+    "java/lang/ClassFormatError": Guard.UnsupportedClassVersionError | Guard.LinkageError,
+    "java/util/ServiceConfigurationError": Guard.ServiceConfigurationError,
+    "java/lang/ClassCastException": Guard.RuntimeException,
+    "java/lang/SecurityException": Guard.RuntimeException,
+}
+_CAUGHT_TYPES, _CAUGHT_GUARDS = KeyTable(hash_texts(list(_CAUGHT))), np.array(list(_CAUGHT.values()), np.uint16)
+_REFLECTIVE = hash_texts([
+    f"Ljava/lang/{name};" for name in ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
+])  # fmt: skip
+_PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|android|graal").search
+_PRESENCE_FIELD = re.compile(rb"(?i)available|present").search
+_NEVER_RETURNS = re.compile(rb"(?i)rethrow|propagate|sneakyThrow|^throw|^exit$|^halt$").search
+_SCALA_NON_FATAL = signatures([("MODULE$", "Lscala/util/control/NonFatal$;")])[0]
+_CLINIT = signatures([("<clinit>", "()V")])[0]
+_HANDLER_STEPS = 100
+
+
+class Guards:
+    def __init__(self, sites: Sites) -> None:
+        self._sites, self._bodies, self._symbols, self._batch = sites, sites.bodies, sites.symbols, sites.bodies.batch
+        self._flow = _FLOW.take(self._bodies.opcodes)
+        self._jumps = where(self._flow)
+        self._reach = self._reach_of_jumps()
+        self.flags = np.zeros(len(sites.at), np.uint16)
+        forward = self._jumps[self._flow[self._jumps] != _THROW]  # throwing on a bad argument makes nothing optional
+        self._mark(Guard.CONDITIONAL, forward, self._reach[forward])
+        self._mark_handlers()
+        self._mark_probes()
+        self._mark_tests()
+
+    def _reach_of_jumps(self) -> Array:
+        """For each instruction, the offset up to which it can skip code."""
+        bodies, batch = self._bodies, self._batch
+        at, flow = bodies.at[self._jumps], self._flow[self._jumps]
+        body = bodies.body_at(at)
+        end = bodies.end[body]
+        target = np.where(flow >= _RETURN, end, at + (batch.u2(at + 1) ^ 0x8000) - 0x8000)
+        switches = where(flow == _SWITCH)
+        at = at[switches]
+        target[switches] = at + batch.s4(at + 4 - (at - bodies.start[body[switches]]) % 4)
+        reach = np.zeros(len(bodies.at), np.int32)
+        reach[self._jumps] = np.clip(target, 0, end)
+        return reach
+
+    def _mark(self, guard: Guard, instructions: Array, ends: Array) -> None:
+        """Flag the sites from each instruction up to its end offset."""
+        reach = np.zeros(len(self._bodies.at) + 1, np.int32)
+        reach[instructions + 1] = ends
+        covered = np.maximum.accumulate(reach, out=reach).take(self._sites.instruction) > self._sites.at
+        self.flags |= covered * np.uint16(guard)
+
+    def _mark_ranges(self, guards: Array, starts: Array, ends: Array) -> None:
+        first = self._sites.at.searchsorted(starts)
+        counts = np.maximum(self._sites.at.searchsorted(ends) - first, 0)
+        np.bitwise_or.at(self.flags, spans(first, counts), np.broadcast_to(guards, counts.shape).repeat(counts))
+
+    def _mark_branches(self, guard: Guard, sites: Array, within: int) -> None:
+        """Flag both arms of the branch that comes within a few instructions of each site."""
+        after = self._sites.instruction[sites]
+        branches = self._jumps.take(self._jumps.searchsorted(after), mode="clip") if len(self._jumps) else after[:0]
+        branches = branches[(self._flow[branches] == _BRANCH) & (branches - after[: len(branches)] <= within)]
+        target = self._reach[branches]
+        # The instruction that ends the first arm says where the second ends.
+        ends = np.maximum(target, self._reach[self._bodies.at.searchsorted(target) - 1])
+        self._mark_ranges(np.array(guard, np.uint16), self._bodies.at[branches], ends)
+
+    def _returns_boolean(self, sites: Array) -> Array:
+        starts, lengths = self._batch.text_spans(self._symbols.ref_texts(self._sites.slot[sites])[1])
+        is_boolean: Array = self._batch.u1[starts + lengths - 1] == ord("Z")
+        return is_boolean
+
+    def _mark_probes(self) -> None:
+        sites, bodies = self._sites, self._bodies
+        lookups = sites.lookups[bodies.handler_counts[sites.body[sites.lookups]] > 0]
+        self._mark_ranges(np.array(Guard.PROBED, np.uint16), sites.at[lookups] + 1, bodies.end[sites.body[lookups]])
+        # As in `if (isPresent("a.B", loader))`.
+        names = where(sites.use == Use.NAME.value)
+        names = names[self._symbols.type[sites.slot[names]] >= 0]
+        calls = np.unique(np.minimum(names[:, None] + np.arange(1, 4), len(sites.use) - 1))
+        calls = calls[(sites.use[calls] == Use.STATIC.value) | (sites.opcode[calls] == op.INVOKESPECIAL)]
+        self._mark_branches(Guard.PROBED, calls[self._returns_boolean(calls)], 1)
+
+    def _mark_tests(self) -> None:
+        sites, symbols, batch = self._sites, self._symbols, self._batch
+        branch = np.append(self._flow == _BRANCH, [False] * 3)
+        near = branch[1:-2] | branch[2:-1] | branch[3:]
+        rows = where(near.take(sites.instruction) & (sites.use <= Use.INTERFACE.value))
+        use = sites.use[rows]
+        names, descriptors = symbols.ref_texts(sites.slot[rows])
+        starts, lengths = batch.text_spans(descriptors)
+        result, is_field = batch.u1[starts + lengths - 1], use <= Use.PUT_FIELD.value
+        is_boolean, is_static_field = result == ord("Z"), use == Use.GET_STATIC.value
+        is_flag = is_static_field | ((use == Use.STATIC.value) & (lengths == 3))
+        tests = is_boolean & is_flag & ~self._plain_state()[sites.slot[rows]]
+        tests |= is_static_field & np.isin(symbols.hash[descriptors], _REFLECTIVE)
+        fields = where(is_boolean & (use == Use.GET_FIELD.value))
+        tests[fields] = symbols.matches(names[fields], _PRESENCE_FIELD)
+        self._mark_branches(Guard.TESTED, rows[tests], 1)
+        is_read = (use != Use.PUT_FIELD.value) & (use != Use.PUT_STATIC.value)
+        values = where(is_read & (result != ord(";")) & (result != ord("V")) & (is_boolean | is_field | (lengths == 3)))
+        self._mark_branches(Guard.TESTED, rows[values[symbols.matches(names[values], _PLATFORM_TEST)]], 3)
+
+    def _plain_state(self) -> Array:
+        """The slots of static fields that their class sets, but not from anything that it learns of the platform."""
+        sites, bodies = self._sites, self._bodies
+        probing = np.zeros(len(self._batch.classes), bool)
+        probing[sites.owner[self.flags >= Guard.PROBED.value]] = True
+        writes = where(sites.use == Use.PUT_STATIC.value)
+        value, before = (bodies.opcodes[sites.instruction[writes] - back] for back in (1, 2))
+        constant = ((value == op.ICONST_0) | (value == op.ICONST_1)) & (before != op.GOTO)
+        in_clinit = self._symbols.member_signatures[bodies.member[sites.body[writes]]] == _CLINIT
+        plain = np.zeros(len(self._batch.tags), bool)
+        plain[sites.slot[writes]] = True
+        learnt = in_clinit & (~constant | (self.flags[writes] != 0))
+        plain[sites.slot[writes[learnt | probing[sites.owner[writes]]]]] = False
+        return plain
+
+    def _mark_handlers(self) -> None:
+        bodies, batch = self._bodies, self._batch
+        body = owners_of(bodies.handler_counts)
+        at = bodies.end[body] + 2 + 8 * spans(np.zeros_like(bodies.end), bodies.handler_counts)
+        typed = where(batch.u2(at + 6))
+        at, body = at[typed], body[typed]
+        caught = _CAUGHT_TYPES.find(self._symbols.hash[batch.slot(bodies.owner[body], batch.u2(at + 6), Tag.CLASS)])
+        at, body, guards = at[caught >= 0], body[caught >= 0], _CAUGHT_GUARDS[caught[caught >= 0]]
+        start, end = bodies.start[body], bodies.end[body]
+        handlers = bodies.at.searchsorted(np.minimum(start + batch.u2(at + 4), end - 1))
+        holds = self._recover(handlers, guards != Guard.ANY_THROWABLE.value)
+        self._mark_ranges(
+            guards[holds], (start + batch.u2(at))[holds], np.minimum(start + batch.u2(at + 2), end)[holds]
+        )
+
+    def _recover(self, handlers: Array, specific: Array) -> Array:
+        """Whether some path from each handler returns. One that names the error may also throw another in its place."""
+        sites, bodies = self._sites, self._bodies
+        count = len(bodies.at)
+        owner, here, recovers = np.arange(len(handlers)), handlers, np.zeros(len(handlers), bool)
+        seen = np.empty(0, np.intp)
+        for _ in range(_HANDLER_STEPS):
+            if not len(here) or not len(self._jumps):
+                return recovers
+            jumps = self._jumps.take(self._jumps.searchsorted(here), mode="clip")
+            first = sites.instruction.searchsorted(here)
+            counts = np.maximum(sites.instruction.searchsorted(jumps) - first, 0)
+            passed, path = spans(first, counts), owners_of(counts)
+            calls = where((sites.use[passed] >= Use.VIRTUAL.value) & (sites.use[passed] <= Use.INTERFACE.value))
+            names = self._symbols.ref_texts(sites.slot[passed[calls]])[0]
+            flow = self._flow[jumps]
+            flow[path[calls[self._symbols.matches(names, _NEVER_RETURNS)]]] = _THROW
+            flow[path[sites.hash[passed] == _SCALA_NON_FATAL]] = _THROW
+            wraps = owner[path[sites.use[passed] == Use.NEW.value]]
+            recovers[wraps[specific[wraps]]] = True
+            target = bodies.at.searchsorted(self._reach[jumps])
+            recovers[owner[(flow == _RETURN) | (flow == _SWITCH) | ((flow == _GOTO) & (target < jumps))]] = True
+            taken, fallen = (flow <= _GOTO) & (target > jumps), flow == _BRANCH
+            paths = np.concatenate([owner[taken] * count + target[taken], owner[fallen] * count + jumps[fallen] + 1])
+            paths = np.setdiff1d(paths[paths < count * len(handlers)], seen)
+            owner, here = np.divmod(paths[~recovers[paths // count]], count)
+            seen = np.concatenate([seen, paths])
+        recovers[owner] = True
+        return recovers

@@ -1,0 +1,102 @@
+"""The indexes of entries: from memory, from the cache, or built on all cores."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from cpscan.scanner.cache import IndexCache
+from cpscan.scanner.entries import Entry
+from cpscan.scanner.index import Index, join, split
+from cpscan.scanner.indexer import index_classes
+from cpscan.scanner.workers import run_jobs, usable_cores
+
+Progress = Callable[[int, int], None]
+
+_BATCH_BYTES = 16 << 20  # larger batches waste fewer array steps; smaller ones stay in the processor's cache
+_WORTH_A_WORKER = 4 << 20
+
+
+class Shard(NamedTuple):
+    entry: int
+    start: int
+    stop: int
+
+
+class Library:
+    """Indexes each entry once, however many classpaths share it."""
+
+    def __init__(self, *, cache: bool, progress: Progress | None = None) -> None:
+        self._cache = IndexCache() if cache else None
+        self._progress = progress
+        self._indexes: dict[Entry, Index] = {}
+
+    def __getitem__(self, entry: Entry) -> Index:
+        return self._indexes[entry]
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._indexes
+
+    def load(self, entries: Iterable[Entry]) -> None:
+        """Entries without classes have no index."""
+        wanted = [entry for entry in dict.fromkeys(entries) if entry not in self._indexes and entry.classes]
+        sizes = [entry.size for entry in wanted]
+        # Without the cache, hashing pays only where it may show two jars to be one.
+        hashed = wanted if self._cache else [entry for entry in wanted if sizes.count(entry.size) > 1]
+        with ThreadPoolExecutor(usable_cores()) as threads:
+            digests = dict(zip(hashed, threads.map(lambda entry: entry.digest(), hashed)))
+        twins: dict[object, list[Entry]] = {}
+        for entry in wanted:
+            twins.setdefault(digests.get(entry) or entry, []).append(entry)
+        missing = []
+        for key, group in twins.items():
+            if self._cache and isinstance(key, str) and (index := self._cache.load(key)):
+                self._indexes |= dict.fromkeys(group, index)
+            else:
+                missing.append(key)
+        for key, index in zip(missing, self._build([twins[key][0] for key in missing])):
+            self._indexes |= dict.fromkeys(twins[key], index)
+            if self._cache and isinstance(key, str):
+                self._cache.store(key, index)
+        if self._cache:
+            self._cache.trim()
+
+    def _build(self, entries: Sequence[Entry]) -> list[Index]:
+        batches = _batches(entries)
+        parts: list[list[Index]] = [[] for _ in entries]
+        for done, (indexes, batch) in enumerate(zip(run_jobs(_index_batch, entries, batches), batches), 1):
+            for shard, index in zip(batch, indexes):
+                parts[shard.entry].append(index)
+            if self._progress:
+                self._progress(done, len(batches))
+        return [join(indexes) for indexes in parts]
+
+
+def _batches(entries: Sequence[Entry]) -> list[list[Shard]]:
+    """Cut the run of all classes into batches of equal size, the same number for each core."""
+    sizes = [np.array(entry.class_sizes()) for entry in entries]
+    total, cores = sum(int(x.sum()) for x in sizes) + 1, usable_cores()
+    count = (
+        cores * math.ceil(total / cores / _BATCH_BYTES)
+        if total > cores * _WORTH_A_WORKER
+        else math.ceil(total / _BATCH_BYTES)
+    )
+    batches: list[list[Shard]] = [[] for _ in range(count)]
+    before = 0
+    for entry, class_sizes in enumerate(sizes):
+        batch = (before + class_sizes.cumsum() - class_sizes) * count // total
+        cuts = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(batch)]
+        for start, stop in zip(cuts, cuts[1:]):
+            batches[batch[start]].append(Shard(entry, start, stop))
+        before += int(class_sizes.sum())
+    return [batch for batch in batches if batch]
+
+
+def _index_batch(entries: Sequence[Entry], batch: list[Shard]) -> list[Index]:
+    files = (
+        entries[entry].read_classes(entries[entry].classes[start:stop], verify=True) for entry, start, stop in batch
+    )
+    return list(split(index_classes(chain.from_iterable(files)), [stop - start for _, start, stop in batch]))

@@ -1,0 +1,85 @@
+"""The instructions of a batch that use the constant pool, and what each does with its constant."""
+
+import numpy as np
+
+from cpscan.binary import bytecode as op
+from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, where
+from cpscan.binary.batch import Bodies, require
+from cpscan.binary.classfile import Tag
+from cpscan.scanner.index import Use, signatures
+from cpscan.scanner.symbols import Symbols, table_slots
+
+_USE = np.full(256, -1, np.int8)
+_USE[op.GETSTATIC : op.INVOKEINTERFACE + 1] = range(Use.GET_STATIC, Use.INTERFACE + 1)
+_USE[[op.NEW, op.CHECKCAST, op.INSTANCEOF]] = Use.NEW, Use.CAST, Use.INSTANCE_OF
+_USE[[op.ANEWARRAY, op.MULTIANEWARRAY]] = Use.ARRAY
+_USE[[op.LDC, op.LDC_W, op.INVOKEDYNAMIC]] = Use.LITERAL
+_IS_SITE = _USE >= 0
+_BY_HANDLE_KIND = np.array([
+    Use.ARRAY, Use.GET_FIELD, Use.GET_STATIC, Use.PUT_FIELD, Use.PUT_STATIC,
+    Use.VIRTUAL, Use.STATIC, Use.SPECIAL, Use.CONSTRUCT, Use.INTERFACE,
+], np.int8)  # fmt: skip
+
+_NAME, _CLASS, _LOADER = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/ClassLoader;"
+_FOR_NAME = signatures([("forName", f"({_NAME}){_CLASS}")])
+_LOOKUPS = signatures([("forName", f"({_NAME}Z{_LOADER}){_CLASS}"), ("loadClass", f"({_NAME}){_CLASS}")])
+_SERVICE_LOADS = signatures([
+    (name, f"({_CLASS}{rest})Ljava/util/ServiceLoader;") for name, rest in [("load", ""), ("load", _LOADER)]
+])  # fmt: skip
+
+
+class Sites:
+    """One row for each instruction that uses a constant, in order."""
+
+    def __init__(self, bodies: Bodies, symbols: Symbols) -> None:
+        self.bodies, self.symbols, batch = bodies, symbols, bodies.batch
+        self.instruction = where(_IS_SITE.take(bodies.opcodes))
+        self.at, self.opcode = bodies.at.take(self.instruction), bodies.opcodes.take(self.instruction)
+        self.body = bodies.body_at(self.at)
+        self.owner = bodies.owner.take(self.body)
+        self.slot = batch.slot(self.owner, batch.u2(self.at + 1) >> 8 * (self.opcode == op.LDC).view(np.uint8))
+        self.use, self.hash = _USE.take(self.opcode), symbols.hash.take(self.slot)
+        tags = batch.tags.take(self.slot)
+        is_ref = (tags >= Tag.FIELDREF.value) & (tags <= Tag.INTERFACE_METHODREF.value)
+        is_sound = (is_ref == (self.use <= Use.INTERFACE.value)) & (tags != Tag.UTF8.value)
+        require(is_sound & ((tags == Tag.INVOKE_DYNAMIC.value) == (self.opcode == op.INVOKEDYNAMIC)), self.owner)
+
+        strings = where(tags == Tag.STRING.value)
+        self.use[strings] = Use.NAME
+        following = np.minimum(strings + 1, len(tags) - 1)
+        for_name = strings[
+            (self.hash[following] == _FOR_NAME) & (self.instruction[following] == self.instruction[strings] + 1)
+        ]
+        self.use[for_name] = Use.FOR_NAME
+        # `loadClass` and the longer `forName` need not initialise, so their names stay plain names.
+        self.lookups = np.union1d(for_name, strings[self._in_body_with(_LOOKUPS)[self.body[strings]]])
+        symbols.name_classes_in_strings(self.slot[for_name])
+        self.lookups = self.lookups[symbols.type[self.slot[self.lookups]] >= 0]
+        literals = where((tags == Tag.CLASS.value) & (self.use == Use.LITERAL.value))
+        self.use[literals[self._in_body_with(_SERVICE_LOADS)[self.body[literals]]]] = Use.SERVICE
+
+    def _in_body_with(self, calls: Array) -> Array:
+        found = np.zeros(len(self.bodies.start), bool)
+        for signature in calls:
+            found[self.body[self.hash == signature]] = True
+        return found
+
+    def handles(self) -> tuple[Array, Array, Array]:
+        """For the method handles that each invokedynamic takes: its site, the slot of the member, and the use."""
+        batch = self.bodies.batch
+        classes, at = batch.class_attribute(b"BootstrapMethods")
+        counts = batch.u2(at)
+        methods, _ = batch.records(at + 2, counts, classes, 4, 2, 2)
+        owners, argument_counts = classes.repeat(counts), batch.u2(methods + 2)
+        arguments = table_slots(batch, methods + 4, argument_counts, owners)
+        is_handle = batch.tags[arguments] == Tag.METHOD_HANDLE.value
+        bounds = starts_of(np.bincount(owners_of(argument_counts)[is_handle], minlength=len(methods)))
+
+        sites = where(self.opcode == op.INVOKEDYNAMIC)
+        first = starts_of(np.bincount(owners, minlength=len(batch.classes)))
+        method = first[self.owner[sites]] + batch.u2(batch.offsets[self.slot[sites]] + 1)
+        require(method < first[self.owner[sites] + 1], self.owner[sites])
+        rows, site = rows_of(bounds, method)
+        handles = arguments[is_handle][rows]
+        uses = _BY_HANDLE_KIND.take(batch.u1[batch.offsets[handles] + 1], mode="clip")
+        return sites[site], batch.operand(handles, 2, Tag.FIELDREF, Tag.INTERFACE_METHODREF), uses
