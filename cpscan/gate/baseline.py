@@ -47,7 +47,7 @@ def existing(path: str) -> Baseline:
 
 def as_text(baseline: Baseline) -> str:
     """Sorted, and with one member a line, so that a change reviews and merges well."""
-    classpaths = {name: sorted(baseline[name], key=_order) for name in sorted(baseline) if baseline[name]}
+    classpaths = {name: sorted(baseline[name], key=_order) for name in sorted(baseline)}
     return json.dumps(to_builtins(_File(VERSION, classpaths)), indent=2) + "\n"
 
 

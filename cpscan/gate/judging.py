@@ -6,7 +6,7 @@ from msgspec import structs
 
 from cpscan.gate.baseline import Baseline, compare
 from cpscan.gate.catalogue import described
-from cpscan.gate.identity import Artifacts
+from cpscan.gate.identity import Artifacts, without_version
 from cpscan.gate.ignores import Ignores
 from cpscan.gate.policy import Policy
 from cpscan.model.report import Classpath
@@ -49,7 +49,7 @@ def identities(classpath: Classpath) -> list[Known]:
 
 def baseline_keys(report: Report, scope: str) -> list[str]:
     """The name under which a baseline holds each classpath. A module's scopes are classpaths of their own."""
-    names = [classpath.name for classpath in report.classpaths]
+    names = [cp.name if ":" in cp.name else without_version(cp.name) for cp in report.classpaths]
     numbered = [
         f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)
     ]
@@ -59,6 +59,9 @@ def baseline_keys(report: Report, scope: str) -> list[str]:
 def only_new(report: Report, baseline: Baseline, keys: Sequence[str]) -> Report:
     """Set aside what the baseline holds, and list what it holds in vain."""
     ran = {rule.id for rule in report.rules}
+    # Only a build's modules (`group:name`, `:name`) have lasting names. Others are named after how they were given.
+    if len(keys) == len(baseline) == 1 and ":" not in "".join([*keys, *baseline]):
+        keys = list(baseline)
     classpaths, suppressed, fixed = [], list(report.suppressed), []
     for classpath, key in zip(report.classpaths, keys):
         accepted = [known for known in baseline.get(key, ()) if known.rule in ran]

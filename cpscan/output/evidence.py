@@ -1,6 +1,7 @@
 """The labelled lines that stand under a finding's headline in every format."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cpscan.model.finding import Difference, Finding, Recheck
 from cpscan.model.verdict import file_name
@@ -8,6 +9,8 @@ from cpscan.output.digest import Digest, Item
 from cpscan.output.words import count, inert, short_names, some
 
 Row = tuple[str, str]
+
+_PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z][a-z0-9_]*\.)+(?=[A-Z][\w$]*+(?!\())")
 
 
 def headline(finding: Finding) -> str:
@@ -29,7 +32,7 @@ def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | 
         lists = {"broken": finding.members, "resources": finding.resources, "classes": finding.classes}
         label, listed = next(((label, listed) for label, listed in lists.items() if listed), ("", ()))
         if len(listed) > 1 or any(name not in told for name in listed if not finding.throws):
-            yield label, some(listed, most)
+            yield label, some(_brief(listed) if most and finding.members else listed, most)
     yield from consequences(finding)
 
 
@@ -62,6 +65,11 @@ def as_paragraph(item: Item, digest: Digest) -> str:
     return "\n".join(map(inert, lines))
 
 
+def _brief(members: Sequence[str]) -> list[str]:
+    """`java.lang.String a.B.pad(java.util.List)` as `String B.pad(List)`. A class alone keeps its package."""
+    return [_PACKAGE.sub("", member) if " " in member or "(" in member else member for member in members]
+
+
 def _chain(calls: tuple[str, ...], most: int | None) -> list[str]:
     if most is None or len(calls) <= most + 2:
         return list(calls)
@@ -73,7 +81,11 @@ def _differences(differences: tuple[Difference, ...], most: int | None) -> Itera
     shown = changed[: most and most - 1]
     for copy in shown:
         parts = {"lacks": copy.only_in_hidden, "adds": copy.only_in_winner, "has other code in": copy.other_code}
-        told = [f"{verb} {some(members, most and 1)}" for verb, members in parts.items() if members][: most and 1]
+        told = [
+            f"{verb} {some(_brief(members) if most else members, most and 1)}"
+            for verb, members in parts.items()
+            if members
+        ][: most and 1]
         yield "differs", f"{copy.name}: " + (f"the winner {'; '.join(told)}" if told else copy.likeness)
     if len(changed) > len(shown):
         yield "differs", f"and {count(len(changed) - len(shown), 'more class')}"

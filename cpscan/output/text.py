@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from cpscan.model.finding import Finding
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report, is_predicted
 from cpscan.output.changes import diff_summary, jar_change, winner_change
-from cpscan.output.digest import Digest, Item
+from cpscan.output.digest import Digest, Item, merged
 from cpscan.output.evidence import Row, evidence, headline, remedy
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
@@ -15,7 +14,7 @@ from cpscan.output.words import some
 
 # Findings that fail the scan are always shown; these cut the others short.
 _CAUSES = 12
-_FOLLOWERS = 4
+_PER_CAUSE = 5
 _LINES = 10
 
 
@@ -57,9 +56,8 @@ def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
         times = f"  ({explanation.count:,} times)" if explanation.count > 1 else ""
         lines += [""] if lines else []
         lines += [style(explanation.error, "strong") + times]
-        told: set[Row] = set()
-        for finding in explanation.findings:
-            lines += _finding(finding, style, told, indent="  ")
+        items = merged(("", finding) for finding in explanation.findings)
+        lines += (f"  {line}" for line in _cause(items, style, None, several=False))
         lines.append(style(explanation.verdict, "error" if explanation.findings else "good"))
     return page(lines)
 
@@ -77,19 +75,36 @@ def _listing(label: str, role: str, lines: Sequence[str], style: Style, most: in
 
 
 def _findings(digest: Digest, style: Style) -> Iterator[str]:
-    shown = set()
+    shown: set[str] = set()
     for number, cause in enumerate(digest.causes(digest.items if style.verbose else digest.notable())):
-        told: set[Row] = set()
-        for position, item in enumerate(cause):
-            if style.verbose or digest.fails(item) or (number < _CAUSES and position <= _FOLLOWERS):
-                shown.add(item.key)
-                modules = [("in", some(item.classpaths, style.most(3)))] if digest.several else []
-                yield from _finding(
-                    item.finding, style, told, "  " if position else "", digest.names, modules, not position
-                )
-        if told:
-            yield ""
+        room = _PER_CAUSE if number < _CAUSES else 0
+        if items := [item for at, item in enumerate(cause) if style.verbose or digest.fails(item) or at < room]:
+            shown.update(item.key for item in items)
+            yield from (*_cause(items, style, digest.names, digest.several), "")
     yield from _not_shown((item for item in digest.items if item.key not in shown), style)
+
+
+def _cause(items: Sequence[Item], style: Style, names: Mapping[str, str] | None, several: bool) -> Iterator[str]:
+    """A finding about jars that an earlier one has dealt with gives only what it adds."""
+    told: set[Row] = set()
+    for position, item in enumerate(items):
+        finding, indent = item.finding, "  " if position else ""
+        earlier = [other.finding for other in items[:position] if set(finding.entries) <= set(other.finding.entries)]
+        brief = bool(earlier) and not style.verbose and not is_predicted(finding)
+        rows = [row for row in evidence(finding, style.most(3), names) if not brief or row[0] == "used by"]
+        if several:
+            rows.append(("in", some(item.classpaths, style.most(3))))
+        if finding.location and not brief:
+            rows.append(("declared", f"{repository_path(finding.location.path)}:{finding.location.line}"))
+        rows = [row for row in rows if row not in told]
+        # Two ways to rearrange the same jars would contradict each other; the worse finding's is the one to follow.
+        settled = brief and finding.remedies and any(other.remedies for other in earlier)
+        if not settled and ("fix", finding.fix) not in told:
+            rows += [*remedy(finding, style.most(3)), *(("", line) for line in (finding.snippet or "").splitlines())]
+        told.update(rows)
+        tag = style(f"{finding.severity}[{finding.rule}]", finding.severity)
+        yield f"{indent}{tag}: {style(finding.message, 'strong')}"
+        yield from style.rows(rows, indent + "  ")
 
 
 def _not_shown(items: Iterable[Item], style: Style) -> Iterator[str]:
@@ -99,26 +114,3 @@ def _not_shown(items: Iterable[Item], style: Style) -> Iterator[str]:
     for severity, rules in by_severity.items():
         listed = ", ".join(f"{number:,} {rule}" for rule, number in rules.most_common())
         yield f"{style(severity + ':', severity)} {listed} {style('(--verbose shows them)', 'faint')}"
-
-
-def _finding(
-    finding: Finding,
-    style: Style,
-    told: set[Row],
-    indent: str = "",
-    names: Mapping[str, str] | None = None,
-    extra: Sequence[Row] = (),
-    leads: bool = True,
-) -> Iterator[str]:
-    """`told` has the lines that this cause has already shown. One that follows another gives only what it adds."""
-    tag = style(f"{finding.severity}[{finding.rule}]", finding.severity)
-    yield f"{indent}{tag}: {style(finding.message, 'strong')}"
-    whole = leads or style.verbose or is_predicted(finding)
-    rows = [*(evidence(finding, style.most(3), names) if whole else ()), *extra]
-    if whole and finding.location:
-        rows.append(("declared", f"{repository_path(finding.location.path)}:{finding.location.line}"))
-    if ("fix", finding.fix) not in told:
-        rows += remedy(finding, style.most(3))
-        rows += (("", line) for line in (finding.snippet or "").splitlines())
-    yield from style.rows((row for row in rows if row not in told or row[0] in ("", "fix")), indent + "  ")
-    told.update(rows)

@@ -125,15 +125,23 @@ def test_what_is_gone_is_fixed():
 def test_what_was_not_looked_at_is_not_fixed():
     write(judged(shadowed("a b")))
     assert check(judged(rules=("split-package",))).fixed == ()
-    assert check(judged(classpath(name="other"))).fixed == ()
+    assert check(judged(classpath(name=":other"))).fixed == ()
     assert check(judged(unread("b"))).fixed == ()
     ignore = '[[ignore]]\nrule = "shadowed-class"\nartifact = "a"\nreason = "r"'
     assert check(judged(shadowed("a b"), config=ignore)).fixed == ()
 
 
 def test_one_modules_entry_does_not_excuse_another():
-    write(judged(classpath(shadowed("a b"), name="one")))
-    assert not check(judged(classpath(shadowed("a b"), name="two"))).passed
+    write(judged(classpath(shadowed("a b"), name=":one")))
+    assert not check(judged(classpath(shadowed("a b"), name=":two"))).passed
+
+
+def test_an_application_keeps_its_baseline_under_another_file_name():
+    write(judged(classpath(shadowed("a b"), name="shop-1.0.war")))
+    assert check(judged(classpath(shadowed("a b"), name="classpath"))).passed
+    write(judged(classpath(name="admin-1.0.war")))
+    assert check(judged(classpath(shadowed("a b"), name="shop-1.1.war"))).passed
+    assert not check(judged(classpath(shadowed("a b"), name="admin-1.1.war"))).passed
 
 
 def test_an_edited_baseline_cannot_excuse_unread_input():
@@ -143,10 +151,10 @@ def test_an_edited_baseline_cannot_excuse_unread_input():
 
 def test_an_update_keeps_other_modules_scopes_and_rules():
     both = shadowed("a b"), finding("version-conflict", "versions", "a-1 a-2")
-    write(judged(classpath(*both, name="one"), classpath(*both, name="two")))
-    write(judged(classpath(*both, name="one")), "test")
-    write(judged(classpath(name="one"), rules=("shadowed-class",)))
-    assert {name: len(known) for name, known in baseline.read(FILE).items()} == {"one": 1, "one (test)": 2, "two": 2}
+    write(judged(classpath(*both, name=":one"), classpath(*both, name=":two")))
+    write(judged(classpath(*both, name=":one")), "test")
+    write(judged(classpath(name=":one"), rules=("shadowed-class",)))
+    assert {name: len(known) for name, known in baseline.read(FILE).items()} == {":one": 1, ":one (test)": 2, ":two": 2}
 
 
 def test_updates_at_the_same_time_lose_nothing():
