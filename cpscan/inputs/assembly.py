@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from cpscan.binary.archive import Archives
-from cpscan.inputs import paths, recognition
+from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import amend, flat, loader_of, noted
 from cpscan.inputs.text import STDIN
@@ -33,11 +33,11 @@ def _read_all(context: Context) -> list[list[Launch]]:
         raise InputError("--command, --pid and --class-path each give the class path; use one of them")
     groups = []
     if request.command is not None:
-        groups.append(recognition.read_command(request.command, context))
+        groups.append(running.read_command(request.command, context))
     if request.pid is not None:
-        groups.append(recognition.read_process(request.pid, context))
+        groups.append(running.read_process(request.pid, context))
     if request.class_path is not None:
-        groups.append([flat("classpath", paths.class_path(request.class_path))])
+        groups.append([flat(paths.class_path(request.class_path))])
     sole = not groups and len(request.inputs) == 1
     groups += [recognition.read_input(given, context, sole=sole) for given in request.inputs]
     if groups:
@@ -46,7 +46,7 @@ def _read_all(context: Context) -> list[list[Launch]]:
         return [recognition.read_input(".", context, sole=True)]
     if os.environ.get("CLASSPATH") or request.loaders:
         variable = os.environ.get("CLASSPATH")
-        return [[flat("classpath", paths.class_path(variable) if variable else [])]]
+        return [[flat(paths.class_path(variable) if variable else [])]]
     raise InputError(
         "nothing to scan: there is no Maven or Gradle project here, and CLASSPATH is not set. "
         "Name a jar, a folder or a build report, or `-` for standard input"
@@ -61,8 +61,6 @@ def _combine(groups: list[list[Launch]]) -> list[Launch]:
     if not hosts:
         chief = next((group for group in groups if loader_of(group[0]).main or group[0].build), None)
         hosts = [chief or groups[0]]
-        if not chief:
-            hosts[0][0] = replace(hosts[0][0], name="classpath")
     guests = [group for group in groups if not any(group is host for host in hosts)]
     return [
         _join(launch, [launch if x is host else x[0] for x in groups if x is host or any(x is y for y in guests)])
@@ -114,7 +112,7 @@ def _with_options(launch: Launch, request: Request) -> Launch:
 def _with_jdk(launch: Launch, context: Context) -> Launch:
     """Until now `java_home` was the JDK that the input names, which need not be there."""
     request, named = context.request, launch.java_home
-    home, release = context.target(named)
-    if named and home != os.path.realpath(named) and not (request.java_home or request.release):
+    home, release = context.target(named, launch.release)
+    if named and home != paths.real_path(named) and not (request.java_home or request.release):
         launch = noted(launch, f"the input names the JDK {named}, which is not here; use --java-home or --release")
     return replace(launch, java_home=home, release=release)

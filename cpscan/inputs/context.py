@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from cpscan.binary.archive import Archive, Archives
 from cpscan.binary.manifest import Attributes, read_manifest
+from cpscan.inputs.paths import real_path
 from cpscan.model.errors import FormatError, InputError
 from cpscan.model.request import Request
 
@@ -28,18 +29,18 @@ class Context:
         archive = self.archive(path)
         return main_attributes(archive.manifest_bytes) if archive else {}
 
-    def target(self, preferred: str | None = None) -> tuple[str | None, int | None]:
-        """The JDK and its release. `preferred` is the one that the input itself names."""
-        wanted = self.request.release
+    def target(self, preferred: str | None = None, release: int | None = None) -> tuple[str | None, int | None]:
+        """The JDK and its release. The arguments are what the input itself names, which the options override."""
+        wanted = self.request.release or (None if self.request.java_home else release)
         for home in [self.request.java_home] if self.request.java_home else _candidates(preferred):
             try:
-                release = self.release_of(os.path.realpath(home))
+                found = self.release_of(real_path(home))
             except InputError:
                 if self.request.java_home:
                     raise
                 continue
-            if wanted in (None, release):
-                return os.path.realpath(home), release
+            if wanted in (None, found):
+                return real_path(home), found
         return None, wanted
 
 
@@ -53,7 +54,7 @@ def main_attributes(read: Callable[[], bytes | None]) -> Attributes:
 
 
 def home_of(java: str) -> str:
-    return os.path.dirname(os.path.dirname(os.path.realpath(java)))
+    return os.path.dirname(os.path.dirname(real_path(java)))
 
 
 def _candidates(preferred: str | None) -> Iterator[str]:

@@ -31,6 +31,12 @@ def identify(path: str, archive: Archive | None) -> Coordinate | None:
         return _from_name(stem, None)
 
 
+def coordinate_of(node: str | None) -> Coordinate | None:
+    """The coordinate that a node of a build's graph spells; None for a project."""
+    parts = (node or "").split(":")
+    return Coordinate(*parts[:4]) if len(parts) >= 3 and parts[0] and " " not in parts[0] else None
+
+
 def from_repository(path: str) -> Coordinate | None:
     """The coordinate that a path in Gradle's cache or a Maven repository spells."""
     if cached := _GRADLE_CACHE.search(path):

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context, home_of
+from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.text import read_text
 from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.model.errors import InputError
@@ -160,7 +161,7 @@ def launch_of(options: Options, context: Context) -> Launch:
     app = LoaderSpec("app", "platform", path, main=(main,) if main else (), components=components)
     system_loader = options.last("-Djava.system.class.loader")
     return Launch(
-        name=os.path.basename(jar) if jar else options.last("--module") or main or "classpath",
+        name=UNNAMED,
         loaders=(app,),
         vm=_vm_options(options, [file for agent in agents for file in _boot_class_path(agent, context)], manifest),
         notes=(f"{system_loader} is the system loader; describe what it adds with --loaders",) if system_loader else (),

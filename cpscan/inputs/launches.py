@@ -1,14 +1,23 @@
 """Making and amending launches."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
+from cpscan.model.errors import InputError
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
+UNNAMED = "classpath"
 
-def flat(name: str, path: Iterable[Element], main: Iterable[str] = (), **fields: Any) -> Launch:
+
+def unversioned(file: str) -> str:
+    """An application's name. Baselines are keyed by it, so it must survive a new version."""
+    return re.sub(r"(?:-\d|##).*|\.[jwe]ar$", "", file) or file
+
+
+def flat(path: Iterable[Element], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:
     """A launch with nothing but a class path."""
     return Launch(name=name, loaders=(LoaderSpec("app", "platform", tuple(path), main=tuple(main)),), **fields)
 
@@ -26,3 +35,14 @@ def amend(launch: Launch, name: str | None = None, **fields: Any) -> Launch:
 
 def noted(launch: Launch, *notes: str) -> Launch:
     return replace(launch, notes=tuple(dict.fromkeys([*launch.notes, *notes])))
+
+
+def choose(aliases: Mapping[str, Iterable[str]], wanted: str | None) -> list[str]:
+    """The modules or applications that --project picks by name or alias: by default, all."""
+    if wanted is None:
+        return list(aliases)
+    chosen = [wanted] if wanted in aliases else [x for x, others in aliases.items() if wanted.rstrip("/") in others]
+    if len(chosen) != 1:
+        problem = "is ambiguous" if chosen else "names nothing here"
+        raise InputError(f"--project {wanted} {problem}; choose from: {', '.join(chosen or aliases) or 'none'}")
+    return chosen

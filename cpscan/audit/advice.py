@@ -1,0 +1,199 @@
+"""Who brought a jar in, the fix in the build's own language, and that fix applied to the model."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from cpscan.graph import dependencies
+from cpscan.inputs.builds import snippets
+from cpscan.inputs.builds.declarations import BuildFiles, module_of
+from cpscan.inputs.builds.gradle_layout import language_of
+from cpscan.inputs.coordinates import coordinate_of
+from cpscan.inputs.launches import amend, loader_of
+from cpscan.model.coordinate import Coordinate
+from cpscan.model.finding import Finding, Remedy
+from cpscan.model.launch import Build, Dependency, Element, Launch, LoaderSpec, Location
+
+_MOST_JARS = 4
+_Fix = tuple[str, str | None]  # the sentence and the snippet
+
+
+def advise(finding: Finding, launch: Launch) -> Finding:
+    """The finding with its dependency paths, its line in the build, and its first remedy as a change to the build."""
+    if not launch.build:
+        return finding
+    advisor = _advisor(launch, launch.build)
+    remedy = finding.remedies[0] if finding.remedies else None
+    named = dict.fromkeys([*finding.entries, *([remedy.entry] if remedy else [])])
+    nodes = {path: node for path in named if (node := advisor.node_of(path))}
+    via = [("via", path) for node in list(nodes.values())[:_MOST_JARS] for path in advisor.paths_to(node)]
+    to_change_first = sorted(nodes, key=lambda path: (remedy is None or path != remedy.entry, advisor.is_own(path)))
+    location = next(filter(None, (advisor.location(nodes[path]) for path in to_change_first)), finding.location)
+    fix, snippet = (remedy and advisor.fix(remedy)) or (finding.fix, finding.snippet)
+    details = tuple(dict.fromkeys([*finding.details, *via]))
+    return replace(finding, details=details, location=location, fix=fix, snippet=snippet)
+
+
+def apply_remedy(launch: Launch, remedy: Remedy) -> Launch | None:
+    """The launch as it would be after the remedy, or None if that cannot be done or known."""
+    loader = next((x for x in launch.loaders if any(element.path == remedy.entry for element in x.path)), None)
+    if not loader:
+        return _without_boot_entry(launch, remedy)
+    element = next(element for element in loader.path if element.path == remedy.entry)
+    if remedy.action == "remove":
+        path = None if element.own else _without(element, loader, launch)
+    elif remedy.action == "move-first":
+        path = _moved(element, remedy.other, loader, launch.build)
+    else:
+        path = _with_version(element, remedy.other, loader, launch.build)
+    return None if path is None else amend(launch, loader.name, path=tuple(path))
+
+
+def _without_boot_entry(launch: Launch, remedy: Remedy) -> Launch | None:
+    fields = {"boot_prepend": launch.vm.boot_prepend, "boot_append": launch.vm.boot_append}
+    kept = {name: tuple(x for x in path if x != remedy.entry) for name, path in fields.items()}
+    return replace(launch, vm=replace(launch.vm, **kept)) if remedy.action == "remove" and kept != fields else None
+
+
+def _without(element: Element, loader: LoaderSpec, launch: Launch) -> list[Element]:
+    gone: set[str] = set()
+    if launch.build and element.node:
+        # An exclusion takes every classifier of the artifact.
+        excluded = {x.node for x in loader.path if x.node and module_of(x.node) == module_of(element.node)}
+        gone = dependencies.brought_only_by(_advisor(launch, launch.build).files.whole_graph, excluded)
+    return [x for x in loader.path if x.path != element.path and x.node not in gone]
+
+
+def _moved(element: Element, rival: str, loader: LoaderSpec, build: Build | None) -> list[Element] | None:
+    path = [x for x in loader.path if x.path != element.path]
+    ahead = next((x for x in path if x.path == rival), None)
+    if not ahead or (element.unordered and "WEB-INF/lib" in element.unordered):
+        return None
+    if build and element.node:
+        # A build puts its own classes first, and Gradle puts each jar after those that depend on it.
+        gradle = build.language != "maven"
+        if not ahead.node or (gradle and dependencies.depends_on(build, ahead.node, element.node)):
+            return None
+        ahead = next(x for x in path if x.node)
+    path.insert(path.index(ahead), replace(element, unordered=None))
+    return path
+
+
+def _with_version(element: Element, version: str, loader: LoaderSpec, build: Build | None) -> list[Element] | None:
+    lost = dependencies.lost_versions(build, element.node) if build and element.node else []
+    jar = next((edge.requested_path for edge in lost if edge.requested == version and edge.requested_path), None)
+    if not jar or not element.coordinate:
+        return None
+    other = replace(element, path=jar, coordinate=replace(element.coordinate, version=version))
+    return [other if x.path == element.path else x for x in loader.path]
+
+
+class _Advisor:
+    """A fix goes into the module that declares the dependency, so that one change mends all that use it."""
+
+    def __init__(self, launch: Launch, build: Build) -> None:
+        path = loader_of(launch).path
+        self.build, self.files = build, BuildFiles(build, path)
+        self._elements = {element.path: element for element in path}
+        self._siblings = {element.node for element in path if element.own and element.node}
+
+    def node_of(self, path: str) -> str | None:
+        return self._elements[path].node if path in self._elements else None
+
+    def is_own(self, path: str) -> bool:
+        return self._elements[path].own
+
+    def paths_to(self, node: str) -> list[str]:
+        """The shortest, and two that asked for another version."""
+        if not self.build.dependencies:
+            return []
+        paths = dependencies.dependency_paths(self.build, node)
+        return [*paths[:1], *[path for path in paths[1:] if path.endswith(")")][:2]]
+
+    def location(self, node: str) -> Location | None:
+        found = (self.files.find(edge.source, edge.target) for edge in self._declarations(node))
+        return next((declaration.location for declaration in found if declaration), None)
+
+    def fix(self, remedy: Remedy) -> _Fix | None:
+        element = self._elements.get(remedy.entry)
+        if not element or element.own or not element.node or not element.coordinate:
+            return None
+        declarations = self._declarations(element.node)
+        direct = [edge for edge in declarations if edge.target == element.node]
+        if remedy.action == "remove":
+            return self._remove(element.coordinate, direct, [edge for edge in declarations if edge not in direct])
+        if remedy.action == "use-version":
+            return self._use_version(element.coordinate, remedy.other, direct)
+        maven = self.build.language == "maven"
+        declared = self.files.find(self.build.root, element.node)
+        snippet = snippets.maven_dependency(element.coordinate, declared)
+        return (
+            f"declare {element.coordinate.module} first among the dependencies in {self._shown(self.build.file)}",
+            snippet if maven else snippets.gradle_dependency(element.coordinate),
+        )
+
+    def _declarations(self, node: str) -> list[Dependency]:
+        return dependencies.declarations_behind(self.files.whole_graph, node, self._siblings)
+
+    def _remove(self, jar: Coordinate, direct: list[Dependency], bringers: list[Dependency]) -> _Fix:
+        steps = [f"delete the dependency on {jar.module} from {self._places(direct)}"] if direct else []
+        if bringers:
+            names = _listed(dependencies.short_name(edge.target).partition(":")[0] for edge in bringers)
+            steps.append(f"exclude {jar.module} from {names} in {self._places(bringers)}")
+        if not steps:
+            return f"exclude {jar.module} from the dependency that brings it, which `mvn dependency:tree` shows", None
+        if not bringers:
+            snippet = None
+        elif self.build.language == "maven":
+            snippet = "\n".join(dict.fromkeys(filter(None, (self._maven_exclusion(x, jar) for x in bringers))))
+        else:
+            snippet = snippets.gradle_exclude(jar, language_of(self.files.file_of(bringers[0].source)))
+        return ", and ".join(steps), snippet or None
+
+    def _maven_exclusion(self, edge: Dependency, jar: Coordinate) -> str | None:
+        bringer = coordinate_of(edge.target)
+        declared = self.files.find(edge.source, edge.target)
+        return snippets.maven_dependency(bringer, declared, exclude=jar.module) if bringer else None
+
+    def _use_version(self, jar: Coordinate, version: str, direct: list[Dependency]) -> _Fix:
+        maven = self.build.language == "maven"
+        if direct:
+            fix = f"change the dependency on {jar.module} to version {version} in {self._places(direct)}"
+        else:
+            fix = f"set the version of {jar.module} to {version} in {self._shown(self.files.managing_file())}"
+        if not maven:
+            return fix, snippets.gradle_strictly(jar, version, direct=bool(direct))
+        if not direct:
+            return fix, snippets.maven_managed(jar, version)
+        return fix, snippets.maven_dependency(jar, self.files.find(direct[0].source, direct[0].target), version=version)
+
+    def _places(self, edges: list[Dependency]) -> str:
+        def place(edge: Dependency) -> str:
+            declared = self.files.find(edge.source, edge.target) if self.build.language == "maven" else None
+            file = declared.location.path if declared else self.files.file_of(edge.source)
+            if file or edge.source == self.build.root:
+                return self._shown(file)
+            return f"the build of {dependencies.short_name(edge.source)}"
+
+        return _listed(map(place, edges))
+
+    def _shown(self, file: str | None) -> str:
+        if not file:
+            return "pom.xml" if self.build.language == "maven" else "the build script"
+        return file.removeprefix(os.getcwd() + os.sep)
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+_last: list[tuple[Launch, _Advisor]] = []
+
+
+def _advisor(launch: Launch, build: Build) -> _Advisor:
+    """One launch's findings share what has been read. An equal launch of a later scan does not: files change."""
+    if not _last or _last[0][0] is not launch:
+        _last[:] = [(launch, _Advisor(launch, build))]
+    return _last[0][1]

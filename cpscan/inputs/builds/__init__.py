@@ -1,0 +1,1 @@
+"""Maven and Gradle: their reports, their projects, and where they keep jars."""

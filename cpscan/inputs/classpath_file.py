@@ -1,0 +1,44 @@
+"""A classpath in a file: on one line, or one entry a line."""
+
+import os
+import re
+
+from cpscan.inputs import paths
+from cpscan.inputs.launches import flat
+from cpscan.model.errors import InputError
+from cpscan.model.launch import Launch
+
+_LABEL = re.compile(r"(?i)^(?:export |set |\$env:)?(?:java\.)?class[ .]?path ?[=:] *")
+_PATH_LIKE = re.compile(r"(?i)^(?:\.{0,2}/|[a-z]:[\\/])|^[\w*.][^\s]*$|\.(?:jar|zip)(?:[:;]|$)")
+_NO_ENTRY = re.compile(r"(?i).*\.pom|.*[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/]\1-\2[^\\/]*\.war")
+
+
+def is_library(path: str) -> bool:
+    """Maven's build-classpath also lists the POMs and WARs that a project depends on."""
+    return not _NO_ENTRY.fullmatch(path)
+
+
+def read_classpath(text: str, name: str, folder: str) -> Launch:
+    """Relative paths count from the working directory or, if none is there, from `folder`."""
+    parts, passed_over = [], []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        line = _LABEL.sub("", line)
+        if not line or line.startswith(("#", "//")):
+            continue
+        line = line[1:-1] if re.fullmatch(r"""(["'])[^"']*\1""", line) else line
+        if os.path.lexists(line) and "\0" not in line:
+            parts.append(line)
+        elif _PATH_LIKE.search(line) and not re.fullmatch(r"[\w ]+:", line):
+            parts += filter(None, (part.strip() for part in paths.split_path(line)))
+        else:
+            passed_over.append(number)
+
+    def exist_in(place: str) -> bool:
+        relative = (part.removesuffix("*") or "." for part in parts if not os.path.isabs(part))
+        return any(os.path.lexists(os.path.join(place, part)) for part in relative)
+
+    path = paths.elements(filter(is_library, parts), folder if exist_in(folder) and not exist_in(".") else ".")
+    if not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
+        raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
+    shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
+    return flat(path, notes=(f"{name}: no path was found on line {shown}",) if passed_over else ())

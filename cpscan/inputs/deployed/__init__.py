@@ -1,0 +1,1 @@
+"""What gets deployed: Spring Boot archives, WARs, EARs, Tomcat bases and distributions."""
