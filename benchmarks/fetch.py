@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -27,16 +26,16 @@ def note(message: str) -> None:
 
 
 def once(name: str, fill: Callable[[Path], object]) -> Path:
-    """The cache folder `name`, filled on first use. It appears whole or not at all."""
+    """The cache folder `name`, filled on first use, or again if that was cut short."""
     folder = CACHE / name.replace(":", "_")
-    if not folder.exists():
+    finished = folder.with_name(f"{folder.name}.done")
+    if not (finished.exists() and folder.exists()):
         note(f"preparing {name}")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, folder.name)
-            draft.mkdir()
-            fill(draft)
-            draft.rename(folder)
+        finished.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        fill(folder)
+        finished.touch()
     return folder
 
 

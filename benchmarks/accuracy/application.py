@@ -46,7 +46,7 @@ def flat(jars: Sequence[Path], swap: Swap | None, main: str, arguments: str, opt
         swapped = [*jars[:place], swap.jar, *jars[place + 1 :]]
         # In a folder of their own, or a manifest's Class-Path would still find the old jar.
         name = f"installed/{swap.jar.stem}-{digest(swapped)}"
-        folder = once(name, lambda draft: [shutil.copy(jar, draft) for jar in swapped])
+        folder = once(name, lambda new: [shutil.copy(jar, new) for jar in swapped])
         jars = [folder / jar.name for jar in swapped]
     launch = [*options.split(), "-cp", classpath(jars), main, *arguments.split()]
     return Installation(launch, [main], jars, ["-cp", classpath(jars), "--main", main])

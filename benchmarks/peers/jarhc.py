@@ -55,12 +55,13 @@ def _problems(folder: Path) -> set[Problem]:
 
 
 def _target(issue: str) -> str | None:
-    """The class of the first class or member that an issue quotes."""
-    quoted = re.search(r"`([^`(]+)", issue)
+    """The class of the last class or member that an issue quotes."""
+    quoted = re.findall(r"`([^`]+)`", issue)
     if not quoted:
         return None
-    *modifiers_and_type, name = quoted[1].split()
-    return name.rpartition(".")[0] if re.search("[Mm]ethod|[Ff]ield|Illegal", issue) and modifiers_and_type else name
+    name = re.sub(r"\(.*?\)", "", quoted[-1]).split()[-1]
+    is_member = re.search("[Mm]ethod|[Ff]ield", issue.partition("`")[0]) or " -> " in issue
+    return name.rpartition(".")[0] if is_member else name
 
 
 JARHC = Peer(f"JarHC {VERSION}", _command, _problems)

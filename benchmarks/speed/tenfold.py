@@ -1,7 +1,8 @@
 """Ten times the classes: nine copies of a folder of jars, each with its packages renamed, to go beside it.
 
 A copy changes the first letter of each package's name wherever that name occurs. Every length stays the same, so the
-class files stay valid, and each copy links within itself and to the JDK as the original does.
+class files stay valid, and each copy links as the original does. The few packages whose names also occur inside the
+JDK's are not copied.
 """
 
 import contextlib
