@@ -26,9 +26,9 @@ why: Code that asks for one copy gets the first.
 fix: check that the copy in report-2.1.jar is the one that you want, or put your own first</system-out>
     </testcase>
     <testcase classname="cpscan.unreachable-jar" name="org.example:text-utils, org.example:textkit [f29d9c6d9667c8e6]" file="docs/example/lib/text-utils-1.0.jar" line="1">
-      <system-out>warning: textkit-2.3.jar (1 kB) serves none of its 1 class: text-utils-1.0.jar got there first
-why: It adds only weight, and it takes over if the order changes.
-fix: remove textkit-2.3.jar, or else what hides it</system-out>
+      <system-out>warning: textkit-2.3.jar (1 kB) adds no class: all 1 are in text-utils-1.0.jar
+why: It adds only weight, and which copy loads can change with the order.
+fix: remove textkit-2.3.jar</system-out>
     </testcase>
     <testcase classname="cpscan.unreachable-jar" name="org.example:charts [ff28ef574b92c9f7]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>info: no entry point reaches charts-0.9.jar (1 kB)

@@ -5,18 +5,18 @@ import re
 
 from msgspec import structs
 
+from cpscan.audit.diagnosis import diagnose
+from cpscan.audit.listing import classpath_of
 from cpscan.audit.queries import Path, Target, prepare
 from cpscan.gate.identity import Artifacts
 from cpscan.inputs.text import read_text
 from cpscan.model.errors import InputError
 from cpscan.model.report import Explanation
-from cpscan.model.verdict import DEFAULTS, Settings
+from cpscan.model.verdict import DEFAULTS, Settings, entries_of
 
 
 def explain(error: Path, target: Target = (), settings: Settings = DEFAULTS) -> list[Explanation]:
     """Diagnose each linkage error in `error`: its text, a log file, or `-` for standard input."""
-    from cpscan.audit.diagnosis import diagnose
-
     session, policy = prepare(target, settings)
     text = os.fspath(error)
     if text == "-" and "-" in session.request.inputs + session.request.provided:
@@ -25,10 +25,12 @@ def explain(error: Path, target: Target = (), settings: Settings = DEFAULTS) -> 
         text = read_text(text)
     elif not re.search(r"Error|Exception|\s", text):
         raise InputError(f"{text} is neither a file nor the text of an error")
-    explanations = []
-    for explanation in diagnose(session, text, policy.knowledge):
-        graded = (structs.replace(finding, severity=policy.grade(finding)) for finding in explanation.findings)
-        explanations.append(structs.replace(explanation, findings=tuple(Artifacts({}).fingerprinted(graded))))
-    if not explanations:
+    if not (diagnoses := diagnose(session, text, policy.knowledge)):
         raise InputError("found no linkage error to explain, such as NoSuchMethodError or NoClassDefFoundError")
+    entries = (entries_of(classpath_of(engine)) for engine in session.engines)
+    artifacts = Artifacts(dict(pair for some in entries for pair in some.items()))
+    explanations = []
+    for explanation in diagnoses:
+        graded = (structs.replace(finding, severity=policy.grade(finding)) for finding in explanation.findings)
+        explanations.append(structs.replace(explanation, findings=tuple(artifacts.fingerprinted(graded))))
     return explanations

@@ -54,10 +54,9 @@ def why(jar: str, target: Target = (), settings: Settings = DEFAULTS) -> list[Pr
 
 def tree(target: Target = (), settings: Settings = DEFAULTS) -> list[Classpath]:
     """The loaders, each with its entries in search order."""
-    from cpscan.audit.analysis import analyse
+    from cpscan.audit.listing import classpath_of
 
-    session, policy = prepare(target, settings)
-    return analyse(session, policy.knowledge, (), policy.grade)
+    return list(map(classpath_of, prepare(target, settings)[0].engines))
 
 
 def jar_graphs(target: Target = (), settings: Settings = DEFAULTS) -> list[JarGraph]:

@@ -69,8 +69,11 @@ def assess(session: Session, policy: Policy, *, check_fixes: bool = False) -> Re
 
 
 def _with_bans(classpaths: list[Classpath], session: Session, policy: Policy) -> list[Classpath]:
+    from cpscan.audit.advice import advise
+
     holders = {ban.package: class_names(session, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
-    return [
-        structs.replace(classpath, findings=(*classpath.findings, *bans.banned(classpath, policy.bans, holders)))
-        for classpath in classpaths
-    ]
+    result = []
+    for classpath, launch in zip(classpaths, session.launches, strict=True):
+        banned = (advise(finding, launch) for finding in bans.banned(classpath, policy.bans, holders))
+        result.append(structs.replace(classpath, findings=(*classpath.findings, *banned)))
+    return result

@@ -60,9 +60,11 @@ def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int]
 
     A finding that has only shrunk is not new, and one that has grown is not fixed.
     """
-    by_cause = defaultdict(list)
+    sets = [Counter(old.artifacts) for old in accepted]
+    by_artifact = defaultdict(set)
     for index, old in enumerate(accepted):
-        by_cause[old.rule, old.subject].append((index, old, Counter(old.artifacts)))
+        for key in _keys(old):
+            by_artifact[key].add(index)
 
     new: set[int] = set()
     taken: set[int] = set()
@@ -71,7 +73,7 @@ def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int]
     exact = {(old.rule, old.subject, old.artifacts) for old in accepted}
     for position, known in sorted(enumerate(found), key=lambda pair: _turn(pair[1], exact)):
         jars = Counter(known.artifacts)
-        kin = by_cause[known.rule, known.subject]
+        kin = [(i, accepted[i], sets[i]) for i in set().union(*(by_artifact[key] for key in _keys(known)))]
         covering = {i: old for i, old, its in kin if jars <= its and rank(known.severity) <= rank(old.severity)}
         if known.members:
             serving = [i for i, old in covering.items() if not set(old.members).isdisjoint(known.members)]
@@ -79,7 +81,7 @@ def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int]
         else:
             # One entry stands for one finding: a third version of an artifact can make a second that is just like it.
             free = sorted(
-                covering.keys() - taken, key=lambda i: (len(covering[i].artifacts), rank(covering[i].severity))
+                covering.keys() - taken, key=lambda i: (len(covering[i].artifacts), rank(covering[i].severity), i)
             )
             serving = free[:1]
             held = bool(serving)
@@ -88,6 +90,10 @@ def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int]
             new.add(position)
             present.update(i for i, old, its in kin if its <= jars and _overlap(old, known))
     return new, set(range(len(accepted))) - taken - present
+
+
+def _keys(known: Known) -> list[tuple[str, str, str]]:
+    return [(known.rule, known.subject, artifact) for artifact in known.artifacts or [""]]
 
 
 def _turn(known: Known, exact: set[tuple[str, str, tuple[str, ...]]]) -> tuple[bool, int]:
