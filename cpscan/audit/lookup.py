@@ -54,7 +54,7 @@ def _expand(name: str, candidates: Iterable[str]) -> list[str]:
 
 def _class_names(loader: Loader) -> Iterator[str]:
     places = (place for above in loader.lineage for place in above.modules + above.path if not place.jdk)
-    return (binary_name(name) for place in places for name in place.entry.classes)
+    return (binary_name(name) for place in places for name in place.entry.classes if "-INF/" not in name)
 
 
 def _resource_names(engine: Engine, loader: Loader) -> Iterator[str]:

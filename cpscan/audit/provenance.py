@@ -1,6 +1,7 @@
 """`why` and `graph`: how an entry came to be on a classpath, and how entries relate."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -67,7 +68,7 @@ def _provenance(subject: Subject, loader: Loader, entry: Place | Skipped) -> Pro
 def _verdict(subject: Subject, entry: Place | Skipped, reached: list[Place]) -> str:
     if isinstance(entry, Skipped):
         return f"the JVM skips it: {entry.problem}"
-    total, lost = len(entry.entry.classes), len(subject.overlaps.lost[entry])
+    total, lost = entry.entry.class_count, len(subject.overlaps.lost[entry])
     if not total:
         return "it holds only resources"
     serves = f"it serves {total - lost:,} of its {total:,} classes"
@@ -85,6 +86,8 @@ def jar_graphs(session: Session) -> list[JarGraph]:
 def _edges(subject: Subject) -> Iterator[JarEdge]:
     for source, targets in subject.references.edges.items():
         yield from (JarEdge(source.path, target.path, "references", x.classes) for target, x in targets.items())
+    hides = Counter[tuple[str, str]]()
     for winner, hidden, names, unserved in subject.overlaps.shadowings:
-        yield JarEdge(winner.path, hidden.path, "shadows", len(names) + len(unserved))
+        hides.update({(winner.path, place.path): len(names) + len(unserved) for place in hidden})
+    yield from (JarEdge(*pair, "shadows", number) for pair, number in hides.items())
     yield from (JarEdge(x.named_by.path, x.path, "class-path") for x in subject.engine.places if x.named_by)

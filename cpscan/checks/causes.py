@@ -60,6 +60,10 @@ def _hidden_copy(subject: Subject, failure: "Failure") -> Cause | None:
     engine, winner = subject.engine, failure.holder
     if not (winner and failure.place) or failure.crossing:
         return None
+    if other := failure.instead_of:
+        detail = ("order", f"{other.name} has it and wins here, but nothing stops {winner.name} from coming first")
+        remedies = (Remedy("remove", winner.path),)
+        return Cause(f"remove {winner.name}, or name {other.name} before the rest", (detail,), (other,), remedies, False)
     loader = engine.loaders[failure.place.loader]
     for name in filter(None, (failure.culprit, failure.via)):
         for hidden in engine.copies(loader, name):

@@ -57,7 +57,7 @@ def describe(
         details.append(
             ("used by", f"{user} in {first.place.name}" + f" and {count(others, 'other class')}" * bool(others))
         )
-    if first.holder and not first.missing:
+    if first.holder and not first.missing and not first.instead_of:
         details.append(("loads", f"{binary_name(first.culprit)} from {position(subject.engine, first.holder)}"))
     places = [first.holder, *cause.places, first.other, *(failure.place for failure in group)]
     return Finding(

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from cpscan.binary.names import binary_name
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, names_of, paths, position, some
+from cpscan.checks.words import binary_names, names_of, paths, search_order, some
 from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.finding import Finding, Remedy
 from cpscan.scanner.search_path import Place
@@ -58,7 +58,7 @@ def _rival_providers(subject: Subject) -> Iterator[Finding]:
         if any(fnmatchcase(binary_name(service), pattern) for pattern in subject.knowledge.single_services):
             firsts: dict[Place, str] = {}
             for provider in sorted((x for x in listed if x.place in order), key=lambda x: order.index(x.place)):
-                if provider.name not in firsts.values():
+                if provider.name not in firsts.values() and not any(map(provider.place.is_released_with, firsts)):
                     firsts.setdefault(provider.place, provider.name)
             # A service file in the application's own code is how users make the choice.
             if len(firsts) > 1 and not next(iter(firsts)).element.own:
@@ -76,7 +76,7 @@ def _rival_providers(subject: Subject) -> Iterator[Finding]:
             classes=binary_names([*services, *(name for names in services.values() for name in names)]),
             entries=paths(places),
             order_guaranteed=guaranteed,
-            details=tuple(("hides" if n else "loads", position(engine, place)) for n, place in enumerate(places)),
+            details=search_order(engine, places),
             remedies=tuple(Remedy("remove", place.path) for place in places[::-1]),
         )
 

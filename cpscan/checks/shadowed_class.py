@@ -2,97 +2,102 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, names_of, paths, position, version_key
-from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.checks.words import binary_names, count, names_of, paths, search_order, some, version_key
 from cpscan.graph.overlaps import Shadowing
-from cpscan.model.finding import Difference, Finding, Remedy
+from cpscan.model.finding import Difference, Finding, Likeness, Remedy
 from cpscan.scanner.search_path import Place
 
 RULE = "shadowed-class"
-_HARMLESS = ("identical", "equivalent")
+_LIKENESS: dict[Likeness, str] = {
+    "other API": "with other API",
+    "other code": "with other code",
+    "equivalent": "equivalent",
+    "identical": "identical",
+}
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     for shadowing, differences in subject.shadowings:
-        yield _finding(subject, shadowing, differences)
+        winner, guaranteed = shadowing.winner, shadowing.order_guaranteed
+        differing = [difference for difference in differences if difference.likeness.startswith("other")]
+        first, *others = names_of(shadowing.places)
+        if not differing and not shadowing.unserved:
+            kind, why = "same", "The copies behave alike, so nothing changes until one of them is upgraded."
+        elif winner.jdk:
+            kind, why = "overridden", "The JDK's classes always win, so code that expects these gets others, or none."
+        else:
+            kind = "overridden" if _is_deliberate(subject, shadowing) else "differs"
+            why = f"Code that was built against {some(others)} runs the copies in {first}."
+            if not guaranteed:
+                why += " Nothing fixes their order, so another may win on the next machine."
+        fix, remedies = _advice(subject, shadowing, differing)
+        yield Finding(
+            rule=RULE,
+            kind=kind,
+            message=_message(shadowing, differences),
+            why=why,
+            fix=fix,
+            classes=binary_names(shadowing.names + shadowing.unserved),
+            entries=paths(shadowing.places),
+            order_guaranteed=guaranteed,
+            details=search_order(subject.engine, shadowing.places),
+            differences=tuple(sorted(differing, key=lambda x: x.likeness != "other API")),
+            remedies=remedies,
+        )
 
 
-def _finding(subject: Subject, shadowing: Shadowing, differences: list[Difference]) -> Finding:
-    winner, hidden, names, unserved = shadowing
-    first, second = names_of([winner, hidden])
+def _message(shadowing: Shadowing, differences: list[Difference]) -> str:
+    winner, _, names, unserved = shadowing
+    first, *others = names_of(shadowing.places)
     tally = Counter(difference.likeness for difference in differences)
-    differing = [difference for difference in differences if difference.likeness not in _HARMLESS]
-    guaranteed, known = order_is_guaranteed(winner, hidden), subject.rivals(winner, hidden)
-    deliberate = winner.jdk or winner.element.own or (winner.module and winner.module is hidden.module)
-    deliberate = deliberate or (known and known[0].drop_in) or (hidden.element.own and not guaranteed)
-    kind = "same" if not differing and not unserved else "overridden" if deliberate else "differs"
+    likeness = ", ".join(f"{tally[key]:,} {words}" for key, words in _LIKENESS.items() if tally[key])
+    hides = f"{first} hides {count(len(names), 'class')} in {some(others)}"
+    hides += "" if winner.entry.opaque else f" ({likeness})"
+    if names and unserved:
+        return f"{hides}, and owns the package of {len(unserved):,} more, which cannot load"
+    return hides if names else f"{first} owns the package of {count(len(unserved), 'class')} in {some(others)}"
 
-    likeness = ", ".join(
-        f"{tally[x]:,} {'with ' * x.startswith('other')}{x}"
-        for x in ("other API", "other code", *_HARMLESS)
-        if tally[x]
-    )
-    parts = [
-        f"hides {count(len(names), 'class')} in {second}" + ("" if winner.entry.opaque else f" ({likeness})")
-    ] * bool(names)
-    parts += [f"owns the package of {count(len(unserved), 'class')} in {second}, so they cannot load"] * bool(unserved)
-    if kind == "same":
-        why = "The copies behave alike, so nothing changes until one of the two is upgraded."
-    elif winner.jdk:
-        why = f"The JDK's classes always win, so code that expects those of {second} gets other ones, or none."
-    else:
-        why = f"Code that was built against {second} runs the copies in {first}."
-    if not guaranteed and kind != "same":
-        why += f" Nothing fixes the order of {winner.element.unordered}, so on another machine {second} may win."
-    fix, remedies = _advice(subject, shadowing, differing)
-    return Finding(
-        rule=RULE,
-        kind=kind,
-        message=f"{first} {' and '.join(parts)}",
-        why=why,
-        fix=fix,
-        classes=binary_names(names + unserved),
-        entries=paths([winner, hidden]),
-        order_guaranteed=guaranteed,
-        details=(("loads", position(subject.engine, winner)), ("hides", position(subject.engine, hidden))),
-        differences=tuple(sorted(differing, key=lambda x: x.likeness != "other API")),
-        remedies=remedies,
-    )
+
+def _is_deliberate(subject: Subject, shadowing: Shadowing) -> bool:
+    """The user's own override, a --patch-module, or libraries that are made to stand in for each other."""
+    winner, hidden = shadowing.winner, shadowing.hidden
+    if winner.element.own or (winner.module and winner.module is hidden[0].module):
+        return True
+    return all((known := subject.rivals(*pair)) and known[0].drop_in for pair in combinations(shadowing.places, 2))
+
+
+def _remove(*places: Place) -> tuple[Remedy, ...]:
+    return tuple(Remedy("remove", place.path) for place in places if not (place.jdk or place.element.own))
 
 
 def _advice(subject: Subject, shadowing: Shadowing, differing: list[Difference]) -> tuple[str, tuple[Remedy, ...]]:
-    winner, hidden, names, unserved = shadowing
-    name = dict(zip((winner, hidden), names_of([winner, hidden])))
-
-    def remove(*places: Place) -> tuple[Remedy, ...]:
-        return tuple(Remedy("remove", place.path) for place in places if not (place.jdk or place.element.own))
-
-    def covered(place: Place) -> bool:
-        return len(names) + len(unserved) >= sum(not x.endswith("package-info") for x in place.entry.classes)
-
+    winner, hidden = shadowing.winner, shadowing.hidden[0]
+    name = dict(zip(shadowing.places, names_of(shadowing.places)))
+    others = some([name[place] for place in shadowing.hidden])
     if winner.jdk:
-        if covered(hidden):
-            return f"remove {name[hidden]}: the JDK has taken its place", remove(hidden)
-        return f"use a release of {name[hidden]} that leaves out the JDK's packages", remove(hidden)
+        if subject.overlaps.is_redundant(hidden):
+            return f"remove {others}: the JDK has taken its place", _remove(hidden)
+        return f"use a release of {others} that leaves out the JDK's packages", _remove(hidden)
     if winner.element.own:
-        return (
-            f"if the override is deliberate, keep it in step with {name[hidden]}; if not, rename or delete your copy",
-            (),
-        )
+        return f"if the override is deliberate, keep it in step with {others}; if not, rename or delete your copy", ()
+    if len(shadowing.hidden) > 1:
+        return f"keep only one of {some(list(name.values()))}", ()
     if known := subject.rivals(winner, hidden):
-        return f"remove {name[known[1]]}: {known[0].reason}", remove(known[1], hidden if known[1] is winner else winner)
+        rivals, drop = known
+        return f"remove {name[drop]}: {rivals.reason}", _remove(drop, hidden if drop is winner else winner)
     one, other = winner.coordinate, hidden.coordinate
     if one and other and (one.artifact, one.classifier) == (other.artifact, other.classifier):
         older, newer = (winner, hidden) if version_key(one.version) < version_key(other.version) else (hidden, winner)
-        return f"keep one version: remove {name[older]}", remove(older, newer)
+        return f"keep one version: remove {name[older]}", _remove(older, newer)
     hidden_has_more = sum(len(x.only_in_hidden) - len(x.only_in_winner) for x in differing) > 0
-    for drop, keep in ((winner, hidden), (hidden, winner))[:: 1 if hidden_has_more else -1]:
-        if covered(drop) and not drop.element.own:
-            return f"remove {name[drop]}: {name[keep]} has all of its classes", remove(drop, keep)
     fuller, poorer = (hidden, winner) if hidden_has_more else (winner, hidden)
+    for drop, keep in ((poorer, fuller), (fuller, poorer)):
+        if len(shadowing.names) >= drop.entry.class_count and not drop.element.own:
+            return f"remove {name[drop]}: {name[keep]} has all of its classes", _remove(drop, keep)
     fix = f"each has classes of its own, so use releases of {name[winner]} and {name[hidden]} that do not overlap"
     if any(x.likeness == "other API" for x in differing):
-        fix += f"; until then, put {name[fuller]} first, since its copies have more members"
-    return fix, remove(poorer, fuller)
+        fix += f"; until then, have {name[fuller]} come first, since its copies have more members"
+    return fix, _remove(poorer, fuller)

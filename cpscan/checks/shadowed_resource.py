@@ -8,9 +8,8 @@ import numpy as np
 
 from cpscan.binary.arrays import hash_texts
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import count, names_of, paths, position, some
+from cpscan.checks.words import count, names_of, paths, search_order, some
 from cpscan.delegation.engine import order_is_guaranteed
-from cpscan.graph.overlaps import same_file
 from cpscan.model.finding import Finding
 from cpscan.scanner.search_path import Place
 from cpscan.scanner.services import SERVICES
@@ -19,31 +18,26 @@ RULE = "shadowed-resource"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    engine, expected = subject.engine, _any_of(subject.knowledge.repeated_resources)
+    engine = subject.engine
     seen: set[str] = set()
     repeated: set[str] = set()
     for place in engine.places:
         repeated.update(seen.intersection(place.entry.resources))
         seen.update(place.entry.resources)
-    leaves = [x for x in engine.loaders.values() if not any(other.parent is x for other in engine.loaders.values())]
-    pairs: dict[tuple[Place, Place], dict[str, None]] = {}
+    expected, parents = _any_of(subject.knowledge.repeated_resources), [x.parent for x in engine.loaders.values()]
+    sets: dict[tuple[Place, ...], dict[str, None]] = {}
     for name in sorted(x for x in repeated if not x.startswith(SERVICES) and not expected.match(x)):
-        for loader in leaves:
-            winner, *others = [x for x in engine.get_resources(loader, name) if not x.jdk] or [None]  # type: ignore[list-item]
-            for other in others:
-                if not same_file(winner, other) and _content(winner, name) != _content(other, name):
-                    pairs.setdefault((winner, other), {})[name] = None
-    matters = _that_matter(subject, sorted({name for names in pairs.values() for name in names}))
-    for (winner, hidden), names in pairs.items():
-        yield _finding(subject, winner, hidden, list(names), [name for name in names if name in matters])
+        for loader in (loader for loader in engine.loaders.values() if loader not in parents):
+            places = tuple(place for place in engine.get_resources(loader, name) if not place.jdk)
+            if len({place.entry.read_resource(name).replace(b"\r\n", b"\n") for place in places}) > 1:
+                sets.setdefault(places, {})[name] = None
+    matters = _that_matter(subject, sorted({name for names in sets.values() for name in names}))
+    for places, names in sets.items():
+        yield _finding(subject, places, list(names), [name for name in names if name in matters])
 
 
 def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns)) or "(?!)")
-
-
-def _content(place: Place, name: str) -> bytes:
-    return place.entry.read_resource(name).replace(b"\r\n", b"\n")
 
 
 def _that_matter(subject: Subject, names: list[str]) -> set[str]:
@@ -59,18 +53,18 @@ def _that_matter(subject: Subject, names: list[str]) -> set[str]:
     return found
 
 
-def _finding(subject: Subject, winner: Place, hidden: Place, names: list[str], matter: list[str]) -> Finding:
-    first, second = names_of([winner, hidden])
-    guaranteed, shown = order_is_guaranteed(winner, hidden), matter or names
+def _finding(subject: Subject, places: tuple[Place, ...], names: list[str], matter: list[str]) -> Finding:
+    first, *others = names_of(places)
+    guaranteed = all(order_is_guaranteed(places[0], other) for other in places[1:])
     why = "Code that asks for one copy gets the first" + ("." if guaranteed else ", and nothing fixes which that is.")
     return Finding(
         rule=RULE,
         kind="read" if matter else "other",
-        message=f"{first} hides {count(len(names), 'differing resource')} in {second}: {some(shown)}",
+        message=f"{first} hides {count(len(names), 'differing resource')} in {some(others)}: {some(matter or names)}",
         why=why if matter else "No code is seen to read them by name.",
         fix=f"check that the copy in {first} is the one that you want, or put your own first",
-        entries=paths([winner, hidden]),
+        entries=paths(places),
         order_guaranteed=guaranteed,
         resources=tuple(names),
-        details=(("loads", position(subject.engine, winner)), ("hides", position(subject.engine, hidden))),
+        details=search_order(subject.engine, places),
     )

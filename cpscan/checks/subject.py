@@ -4,7 +4,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cpscan.delegation.engine import Engine
+from cpscan.binary.names import internal_name
+from cpscan.delegation.engine import Engine, order_is_guaranteed
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.overlaps import Overlaps, Shadowing
 from cpscan.model.finding import Difference
@@ -36,9 +37,15 @@ class Subject:
     def linker(self) -> "Linker":
         from cpscan.linking.linker import Linker
 
-        return Linker(
-            self.engine, self.library, {name for names in self.overlaps.duplicates.values() for name in names}
-        )
+        twice = {name for names in self.overlaps.duplicates.values() for name in names}
+        contests = [
+            (winner, rival, names)
+            for (winner, hidden, _, _), differences in self.shadowings
+            if (names := [internal_name(x.name) for x in differences if x.likeness == "other API"])
+            for rival in hidden
+            if not order_is_guaranteed(winner, rival)
+        ]
+        return Linker(self.engine, self.library, twice, contests)
 
     @property
     def is_linked(self) -> bool:

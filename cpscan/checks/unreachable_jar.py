@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import count, names_of, paths, size, some
+from cpscan.checks.words import names_of, paths, size, some
+from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.finding import Finding, Remedy
 from cpscan.scanner.search_path import Place, short_name
 
@@ -13,8 +14,7 @@ RULE = "unreachable-jar"
 
 def check(subject: Subject) -> Iterator[Finding]:
     yield from _misplaced(subject)
-    shadowed = dict(_wholly_shadowed(subject))
-    yield from shadowed.values()
+    yield from _redundant(subject)
     if not subject.linker.entry_points.exist:
         return
     served = subject.engine.loader(None).lineage
@@ -22,7 +22,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         loader = subject.engine.loaders[place.loader]
         # What a platform or container brings is not the application's to trim.
         theirs = loader in served[:-1] or not (loader is served[-1] or loader.spec.main or loader.spec.components)
-        if place not in subject.references.reached and place not in shadowed and not theirs and not place.element.own:
+        if place not in subject.references.reached and not subject.overlaps.is_redundant(place) and not theirs and not place.element.own:
             yield Finding(
                 rule=RULE,
                 kind="unreferenced",
@@ -33,26 +33,31 @@ def check(subject: Subject) -> Iterator[Finding]:
             )
 
 
-def _wholly_shadowed(subject: Subject) -> Iterator[tuple[Place, Finding]]:
-    by_hidden: dict[Place, list[Place]] = {}
-    for shadowing in subject.overlaps.shadowings:
-        by_hidden.setdefault(shadowing.hidden, []).append(shadowing.winner)
-    for place, winners in by_hidden.items():
-        lost = subject.overlaps.lost[place]
-        if place.element.own or not all(name in lost or name.endswith("package-info") for name in place.entry.classes):
+def _redundant(subject: Subject) -> Iterator[Finding]:
+    """Where the order is not guaranteed, a jar that happens to win here is reported just as if it had lost."""
+    overlaps, rivals = subject.overlaps, dict[Place, dict[Place, None]]()
+    for shadowing in overlaps.shadowings:
+        for place in shadowing.places[shadowing.order_guaranteed :]:
+            others = shadowing.places[:1] if shadowing.order_guaranteed else shadowing.places
+            rivals.setdefault(place, {}).update(dict.fromkeys(other for other in others if other is not place))
+    seen: set[frozenset[Place]] = set()
+    # Of jars that make each other redundant, the one that loses most is named.
+    for place in sorted(rivals, key=lambda place: len(overlaps.lost[place]) < place.entry.class_count):
+        places = [*rivals[place], place]
+        if place.element.own or not overlaps.is_redundant(place) or frozenset(places) in seen:
             continue
-        name, *others = names_of([place, *winners])
-        guaranteed = all(x.order_guaranteed for x in subject.overlaps.shadowings if x.hidden is place)
-        yield place, Finding(
+        seen.add(frozenset(places))
+        *names, name = names_of(places)
+        yield Finding(
             rule=RULE,
             kind="shadowed",
-            message=f"{name} ({size(place.entry.size)}) serves none of its {count(len(lost), 'class')}: {some(others)} got there first",
-            why="It adds only weight, and it takes over if the order changes.",
-            fix=f"remove {name}, or else what hides it",
-            entries=paths([*winners, place]),
-            order_guaranteed=guaranteed,
+            message=f"{name} ({size(place.entry.size)}) adds no class: all {place.entry.class_count:,} are in {some(names)}",
+            why="It adds only weight, and which copy loads can change with the order.",
+            fix=f"remove {name}",
+            entries=paths(sorted(places, key=lambda other: len(overlaps.lost.get(other, ())) > 0)),
+            order_guaranteed=all(order_is_guaranteed(other, place) for other in rivals[place]),
             remedies=(Remedy("remove", place.path),),
-        )  # fmt: skip
+        )
 
 
 def _misplaced(subject: Subject) -> Iterator[Finding]:

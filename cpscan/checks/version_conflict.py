@@ -1,9 +1,10 @@
 """version-conflict: two versions of one artifact that one loader sees."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import names_of, paths, position, some, version_key
+from cpscan.checks.words import names_of, paths, search_order, some, version_key
 from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
@@ -19,20 +20,24 @@ def check(subject: Subject) -> Iterator[Finding]:
         if coordinate := place.coordinate:
             by_artifact.setdefault((coordinate.artifact, coordinate.classifier), []).append((place, coordinate))
     for candidates in (group for group in by_artifact.values() if len(group) > 1):
-        shadows = {(x.winner, x.hidden) for x in subject.overlaps.shadowings}
+        shadows = {pair for x in subject.overlaps.shadowings for pair in combinations(x.places, 2)}
         taken: set[Place] = set()
         for first, coordinate in candidates:
             rivals = {
                 place: other
                 for place, other in candidates
-                if place not in taken and other.version != coordinate.version
-                # With no group to go by, only shared classes show that two files are one artifact.
-                and ((first, place) in shadows if not (other.group and coordinate.group) else other.group == coordinate.group)
-                and (place.loader == first.loader or (first, place) in shadows)
-            }  # fmt: skip
+                if place not in taken and _clash(first, coordinate, place, other, (first, place) in shadows)
+            }
             if rivals and first not in taken:
                 taken |= {first, *rivals}
                 yield _finding(subject, {first: coordinate} | rivals)
+
+
+def _clash(first: Place, one: Coordinate, second: Place, other: Coordinate, overlap: bool) -> bool:
+    """With no group to go by, or across loaders, only shared classes show a conflict."""
+    if one.version == other.version or (one.group and other.group and one.group != other.group):
+        return False
+    return overlap or (bool(one.group and other.group) and first.loader == second.loader)
 
 
 def _finding(subject: Subject, versions: dict[Place, Coordinate]) -> Finding:
@@ -48,6 +53,6 @@ def _finding(subject: Subject, versions: dict[Place, Coordinate]) -> Finding:
         fix=f"keep {name[newest]} and remove {some([name[place] for place in older])}",
         entries=paths(places),
         order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),
-        details=tuple(("hides" if n else "loads", position(subject.engine, place)) for n, place in enumerate(places)),
+        details=search_order(subject.engine, places),
         remedies=tuple(Remedy("remove", place.path) for place in (older[0], newest)),
     )

@@ -49,6 +49,10 @@ def position(engine: Engine, place: Place) -> str:
     return f"{place.name} ({place.loader}, {number}{suffix})"
 
 
+def search_order(engine: Engine, places: Sequence[Place]) -> tuple[tuple[str, str], ...]:
+    return ("loads", position(engine, places[0])), ("hides", some([position(engine, x) for x in places[1:]], 4))
+
+
 def binary_names(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({binary_name(name) for name in names if name}))
 

@@ -98,7 +98,11 @@ class Engine:
         return above + own if parent_first else own + above
 
     def get_resources(self, loader: Loader, name: str) -> list[Place]:
-        return [x for x in self.resource_order(loader, name) if serves_resource(x, name) and x.entry.member(name)]
+        found: dict[object, Place] = {}
+        for place in self.resource_order(loader, name):
+            if serves_resource(place, name) and place.entry.member(name):
+                found.setdefault(place.module.name if place.module else place, place)  # a patch hides its module's
+        return list(found.values())
 
 
 def serves_resource(place: Place, name: str) -> bool:

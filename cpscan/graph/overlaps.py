@@ -9,14 +9,20 @@ from cpscan.scanner.search_path import Place
 
 
 class Shadowing(NamedTuple):
+    """The names that one set of entries all hold. The set is the same whichever of them wins."""
+
     winner: Place
-    hidden: Place
+    hidden: tuple[Place, ...]
     names: list[str]
     unserved: list[str]  # the winner is a module that owns their package and has no such class
 
     @property
+    def places(self) -> tuple[Place, ...]:
+        return self.winner, *self.hidden
+
+    @property
     def order_guaranteed(self) -> bool:
-        return order_is_guaranteed(self.winner, self.hidden)
+        return all(order_is_guaranteed(self.winner, other) for other in self.hidden)
 
 
 def same_file(one: Place, other: Place) -> bool:
@@ -24,14 +30,16 @@ def same_file(one: Place, other: Place) -> bool:
     return one.loader == other.loader and one.entry.identity == other.entry.identity
 
 
+def without_package_info(place: Place, package: str) -> set[str]:
+    return place.entry.packages[package].keys() - {f"{package}/package-info"}
+
+
 class Overlaps:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.lost: dict[Place, set[str]] = {
-            place: set() for place in engine.places
-        }  # the classes that it never defines
-        self._shadowings: dict[tuple[Place, Place], Shadowing] = {}
+        self.lost: dict[Place, set[str]] = {place: set() for place in engine.places}  # what it never defines
         self.split: dict[tuple[Place, ...], list[str]] = {}  # the packages that these entries of one loader share
+        self._shadowings: dict[tuple[Place, ...], Shadowing] = {}
         self._holders: dict[str, list[Place]] = {}
         for place in engine.places:
             for package in place.entry.packages:
@@ -41,40 +49,47 @@ class Overlaps:
                 suppliers = engine.suppliers(engine.loaders[name], package)
                 own = [place for place in places if place.loader == name]
                 if len(suppliers) > 1 or suppliers != own:
-                    self._settle(package, own)
+                    self._settle(package, own, suppliers)
+        self.shadowings = list(self._shadowings.values())
 
-    def _settle(self, package: str, places: list[Place]) -> None:
-        engine = self._engine
-        loader = engine.loaders[places[0].loader]
-        won = dict(engine.winners(loader, package))
-        suppliers = engine.suppliers(loader, package)
-        owner = next((place for place in reversed(suppliers) if place.module), None)
+    def _settle(self, package: str, places: list[Place], suppliers: list[Place]) -> None:
+        loader = self._engine.loaders[places[0].loader]
+        losers: dict[str, tuple[Place, ...]] = {}
+        won = dict(self._engine.winners(loader, package))
         for place in places:
-            lost = place.entry.packages[package].keys() - won.get(place, {}).keys()
+            lost = without_package_info(place, package) - won.get(place, {}).keys()
             self.lost[place] |= lost
-            lost.discard(f"{package}/package-info")
-            for winner in suppliers:
-                if not lost:
-                    break
-                names = {x for x in lost if winner.entry.has_class(x)} if winner.jdk else lost & won[winner].keys()
-                if names and not same_file(winner, place):
-                    self._shadowing(winner, place).names.extend(names)
-                lost -= names
-            if lost and owner and not (place.serves and not place.serves(f"{package}/")):
-                self._shadowing(owner, place).unserved.extend(lost)
-        serving = tuple(place for place in places if won.get(place, {}).keys() - {f"{package}/package-info"})
+            if place.serves is None or place.serves(f"{package}/"):
+                losers |= {name: (*losers.get(name, ()), place) for name in lost}
+        owner = next((place for place in reversed(suppliers) if place.module), None)
+        by_set: dict[tuple[Place | None, tuple[Place, ...]], list[str]] = {}
+        for name, hidden in losers.items():
+            by_set.setdefault((self._engine.find(loader, name, assume=False), hidden), []).append(name)
+        for (found, hidden), names in by_set.items():
+            winner = found if found and found in suppliers else owner
+            files = {place.entry.identity: place for place in hidden if winner and not same_file(winner, place)}
+            if winner and (hidden := tuple(files.values())):
+                shadowing = self._shadowings.setdefault((winner, *hidden), Shadowing(winner, hidden, [], []))
+                (shadowing.names if winner is found else shadowing.unserved).extend(names)
+        serving = tuple(place for place in places if self.live(place, package))
         if len(serving) > 1:
             self.split.setdefault(serving, []).append(package)
 
-    def _shadowing(self, winner: Place, hidden: Place) -> Shadowing:
-        return self._shadowings.setdefault((winner, hidden), Shadowing(winner, hidden, [], []))
-
-    @property
-    def shadowings(self) -> list[Shadowing]:
-        return list(self._shadowings.values())
-
     def live(self, place: Place, package: str) -> set[str]:
-        return place.entry.packages[package].keys() - self.lost[place] - {f"{package}/package-info"}
+        return without_package_info(place, package) - self.lost[place]
+
+    @cached_property
+    def _shared(self) -> dict[Place, set[str]]:
+        """For each entry, the names that it loses, or wins only by an order that nothing guarantees."""
+        shared = {place: set(lost) for place, lost in self.lost.items()}
+        for shadowing in self.shadowings:
+            if not shadowing.order_guaranteed:
+                shared[shadowing.winner].update(shadowing.names)
+        return shared
+
+    def is_redundant(self, place: Place) -> bool:
+        """Whether other entries serve every class of it, or may on another machine."""
+        return 0 < place.entry.class_count <= len(self._shared[place])
 
     @cached_property
     def duplicates(self) -> dict[tuple[Place, Place], list[str]]:

@@ -4,11 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from cpscan.binary.names import package_of
 from cpscan.linking.reach import NEVER, UNREACHED
 from cpscan.scanner.search_path import Place
 
 # skew: two entries disagree. jdk: an entry and the JDK do. absent: a whole library is not there.
-# internal: an entry is at odds with itself.
+# internal: a package is at odds with itself.
 Origin = Literal["skew", "jdk", "absent", "internal"]
 Status = Literal["reached", "unreached", "optional"]
 
@@ -21,7 +22,6 @@ class Failure(Struct, kw_only=True, eq=False):
     referrer: str  # the class that meets the fault
     place: Place | None  # its entry
     member: str = ""  # as Java declares it
-    signature: int = 0
     missing: bool = False  # no entry serves the culprit
     site: int = NEVER  # the instruction that sets it off
     level: int = UNREACHED
@@ -30,6 +30,8 @@ class Failure(Struct, kw_only=True, eq=False):
     service: str = ""
     other: Place | None = None  # a further entry that is involved
     crossing: bool = False  # the culprit has two definitions
+    receiver: int | None = None  # the class that a failing call is dispatched to
+    instead_of: Place | None = None  # it fails only if `holder` comes before this entry
     status: Status = "unreached"
 
     @property
@@ -38,4 +40,5 @@ class Failure(Struct, kw_only=True, eq=False):
             return "absent"
         if self.holder.jdk or self.throws == "UnsupportedClassVersionError":
             return "jdk"
-        return "internal" if self.holder is self.place and not self.other else "skew"
+        at_home = self.holder is self.place and package_of(self.culprit) == package_of(self.referrer)
+        return "internal" if at_home and not self.other else "skew"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cpscan.binary.arrays import distinct, where
+from cpscan.binary.arrays import Array, distinct, where
 from cpscan.binary.classfile import PRIVATE, PROTECTED, Tag
 from cpscan.binary.names import binary_name, java_member, package_of
 from cpscan.delegation.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, LoadError
@@ -30,10 +30,9 @@ class Faults:
         self._reach, self._resolver, self._table = reach, reach.resolver, reach.table
         self._members: dict[int, tuple[str, str]] = {}
 
-    def of_sites(self) -> Iterator[Failure]:
+    def of_sites(self, sites: Array, faults: Array) -> Iterator[Failure]:
         """For each class and faulty reference, the site that is most surely reached, or else least guarded."""
         table, resolver, index = self._table, self._resolver, self._table.index
-        sites, faults = resolver.faulty_sites, resolver.site_faults
         methods, guards = table.methods_of(sites), index.site_guard[sites]
         levels = self._reach.methods.level[methods]
         for level in range(UNREACHED):
@@ -50,13 +49,9 @@ class Faults:
             *(column[rows].tolist() for column in (sites, refs, users, faults, levels))
         ):
             if fault == Fault.NO_CLASS:
-                yield self.unloadable(int(index.ref_type[ref]), user, site, level)
+                yield self.failing_class(index.types[index.ref_type[ref]], int(resolver.owner[ref]), user, site, level)
             else:
                 yield self._unresolved(ref, user, Fault(fault), site, level)
-
-    def unloadable(self, type_: int, user: int, site: int, level: int) -> Failure:
-        table = self._table
-        return self.failing_class(table.index.types[type_], int(table.type_class[type_]), user, site, level)
 
     def failing_class(self, name: str, row: int, user: int, site: int, level: int) -> Failure:
         """`user` needs a class that is missing or does not load."""
@@ -90,8 +85,10 @@ class Faults:
         suppliers = engine.suppliers(loader, package) or [
             x for x in engine.loaders["boot"].assumed if package in x.entry.packages
         ]
-        # A library that shares a package with its optional parts says nothing about their versions.
-        return None if referrer in suppliers or not package else next(iter(suppliers), None)
+        # A package that a product shares among its parts, optional ones too, says nothing about their versions.
+        if not package or (referrer and any(place.is_released_with(referrer) for place in suppliers)):
+            return None
+        return next(iter(suppliers), None)
 
     def member_of(self, ref: int, user: int) -> tuple[str, str]:
         """The name and descriptor, which the index keeps only as a hash."""
@@ -110,7 +107,7 @@ class Faults:
         failure = Failure(
             throws=_THROWS.get(fault, INCOMPATIBLE), message=self._message(fault, ref, user, name, descriptor),
             culprit=table.names[owner], holder=table.place_of(owner), referrer=table.names[user], place=table.place_of(user),
-            member=declared, signature=int(table.index.ref_signature[ref]), site=site, level=level,
+            member=declared, site=site, level=level,
         )  # fmt: skip
         if member >= 0 and not on_class:
             self._blame(failure, int(table.member_class[member]))
@@ -200,6 +197,6 @@ class Faults:
         return Failure(
             throws=throws, message=message, culprit=table.names[call.receiver], holder=holder, referrer=table.names[user],
             place=table.place_of(user), member=java_member(name, descriptor, table.names[call.receiver]),
-            signature=int(table.index.ref_signature[ref]), site=call.site, level=call.level, via=table.names[declarer],
+            receiver=call.receiver, site=call.site, level=call.level, via=table.names[declarer],
             other=None if other is holder else other,
         )  # fmt: skip

@@ -6,18 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpscan.binary.arrays import Array, where
+from cpscan.delegation.defining import TOO_NEW
 from cpscan.linking.classes import MISSING
 from cpscan.linking.entry_points import EntryPoints, locally_guarded
 from cpscan.linking.failure import Failure, Status
 from cpscan.linking.optional import Needs
 from cpscan.linking.reach import BRANCHY, CONDITIONAL_ENTRY, SURE, TESTED, UNREACHED, Edge, Reach
 from cpscan.scanner.index import INTROSPECTS, Guard, Use
+from cpscan.scanner.search_path import Place
 
-_RUNTIME = ("ClassCastException", "SecurityException")
-_NEARBY = 4  # calls
+# A catch-all or a flag that is more calls away than this was not written with the failure in mind.
+NEARBY = 5
 
 
 class Hop(NamedTuple):
+    method: int
+    guard: Guard
     site: int
     distance: int  # calls from the failure
 
@@ -25,121 +30,123 @@ class Hop(NamedTuple):
 class Judge:
     def __init__(self, reach: Reach, entry_points: EntryPoints) -> None:
         self._reach, self._table, self._entry_points = reach, reach.table, entry_points
+        self._shares: dict[Place, float] = {}
 
     @cached_property
-    def needs(self) -> Needs:
+    def _needs(self) -> Needs:
         return Needs(self._reach.resolver)
 
     def status(self, failure: Failure) -> Status:
         origin, level = failure.origin, failure.level
         if origin == "absent":
             return "optional" if level > BRANCHY else self._of_absent(failure)
+        if failure.missing and level > SURE and self._is_optional(failure):
+            return "optional"
         if level == UNREACHED:
-            return "unreached" if origin == "skew" and not self._is_locally_guarded(failure) else "optional"
+            return "unreached" if self._is_worth_a_warning(failure) else "optional"
         if level >= TESTED and any(self._guards(hop, failure) for hop in self._guarded_hops(failure)):
             return "optional"
-        if origin == "internal" and failure.missing is False and level >= BRANCHY and failure.site >= 0:
-            return "unreached"
-        if (
-            failure.missing
-            and failure.place
-            and level > SURE
-            and self.needs.of(failure.place, failure.culprit) == "optional"
-        ):
-            return "optional"
-        return "reached"
+        # A package that is at odds with itself was released that way, so the code is likely dead.
+        return "optional" if origin == "internal" and level > SURE and not self._is_own(failure) else "reached"
+
+    def _is_optional(self, failure: Failure) -> bool:
+        return failure.place is not None and self._needs.of(failure.place, failure.culprit) == "optional"
+
+    def _is_own(self, failure: Failure) -> bool:
+        return failure.site < 0 or self._table.place_of(self._table.class_of(failure.site)).element.own
 
     def _of_absent(self, failure: Failure) -> Status:
         if failure.place is None:
             return "reached"
-        methods = self._reach.chain(failure.site)
-        need = self.needs.of(failure.place, failure.culprit)
-        user = self._table.place_of(self._table.member_class[methods[-1]]) if methods else failure.place
-        direct = all(self._reach.edge[method] == Edge.CALL for method in methods)
-        if failure.level == SURE and (direct or need != "optional"):
+        need, methods = self._needs.of(failure.place, failure.culprit), self._reach.chain(failure.site)
+        if failure.level == SURE and (need != "optional" or all(self._reach.edge[x] == Edge.CALL for x in methods)):
             return "reached"
         if need == "optional":
             return "optional"
-        if user in self._entry_points.places or (failure.level < BRANCHY and not self.needs.probes(failure.place)):
+        if methods and self._is_own(failure):
+            return "reached"
+        if failure.level < BRANCHY and not self._needs.probes(failure.place):
             return "reached"
         return "unreached" if need == "required" else "optional"
 
+    def _is_worth_a_warning(self, failure: Failure) -> bool:
+        """Of a failure that no entry point is seen to reach."""
+        place, holder = failure.place, failure.holder
+        if failure.throws == "ClassFormatError":
+            return True
+        if failure.throws == TOO_NEW:  # a few such classes are adapters for newer JDKs
+            return holder is not None and self._share_that_loads(holder) < 0.5
+        if failure.origin == "jdk":
+            return failure.throws.startswith("NoSuch") and not self._is_locally_guarded(failure)
+        return (holder is not place or failure.other is not None) and not self._is_locally_guarded(failure)
+
+    def _share_that_loads(self, place: Place) -> float:
+        if place not in self._shares:
+            self._shares[place] = self._reach.hierarchy.loads[self._table.rows_in(place)].mean()
+        return self._shares[place]
+
     def _guarded_hops(self, failure: Failure) -> Iterator[Hop]:
         """The sites on the way to a failure that lie behind a test or a handler."""
-        reach, seen = self._reach, set()
-        hops = [Hop(failure.site, 0)]
-        if failure.member and failure.via and (receiver := self._receiver(failure)) is not None:
-            hops.append(Hop(int(reach.instantiated.site[receiver]), 0))
-        for hop in hops:
-            if hop.site < 0:
+        reach, table, seen = self._reach, self._table, set()
+        sites = [(failure.site, 0)]
+        if failure.receiver is not None:
+            sites.append((int(reach.instantiated.site[failure.receiver]), 0))
+        for site, distance in sites:
+            if site < 0:
                 continue
-            method = self._table.method_of(hop.site)
-            if self._table.index.site_guard[hop.site] >= Guard.TESTED:
-                yield hop
+            method, guard = table.method_of(site), Guard(int(table.index.site_guard[site]))
+            if guard >= Guard.TESTED:
+                yield Hop(method, guard, site, distance)
             if method not in seen and reach.methods.level[method] >= TESTED:
                 seen.add(method)
                 if reach.methods.site[method] == CONDITIONAL_ENTRY:
-                    yield Hop(-1 - method, hop.distance)
-                hops += [Hop(site, hop.distance + 1) for site in reach.parents(method)]
-
-    def _receiver(self, failure: Failure) -> int | None:
-        return (
-            self._table.row_of(failure.holder, failure.culprit)
-            if failure.holder and failure.throws == "AbstractMethodError"
-            else None
-        )
+                    yield Hop(method, Guard.TESTED, site, distance)
+                sites += [(parent, distance + 1) for parent in reach.parents(method)]
 
     def _guards(self, hop: Hop, failure: Failure) -> bool:
         table = self._table
-        method = table.method_of(hop.site) if hop.site >= 0 else -1 - hop.site
-        row, guard = (
-            int(table.member_class[method]),
-            Guard(int(table.index.site_guard[hop.site]) if hop.site >= 0 else Guard.TESTED),
-        )
-        if guard & handler_for(failure.throws):
+        if hop.guard & handler_for(failure.throws):
             return True
-        # Code guards against what it knows of. It does not know of a quarrel between two other libraries.
-        aware = failure.origin != "skew" or table.place_of(row) in (failure.place, failure.holder)
-        if guard & Guard.ANY_THROWABLE and (aware or hop.distance <= _NEARBY):
+        if hop.distance > NEARBY:
+            return False
+        if hop.guard & Guard.ANY_THROWABLE:
             return True
-        if guard & Guard.PROBED and aware and not self._probes_pass(table.site_starts[method], hop.site, row, failure):
+        # Code tests for what it knows of. It does not know of a quarrel between two other libraries.
+        row = int(table.member_class[hop.method])
+        if failure.origin == "skew" and table.place_of(row) not in (failure.place, failure.holder):
+            return False
+        before = slice(table.site_starts[hop.method], hop.site)
+        if hop.guard & Guard.PROBED and not self._probes_pass(before, row, failure):
             return True
-        sites = table.sites_in(row)
-        return bool(guard & Guard.TESTED) and aware and not self._probes_pass(sites.start, sites.stop, row, failure)
+        return bool(hop.guard & Guard.TESTED) and not self._probes_pass(table.sites_in(row), row, failure)
 
-    def _probes_pass(self, start: int, stop: int, row: int, failure: Failure) -> bool:
+    def _probes_pass(self, sites: slice, row: int, failure: Failure) -> bool:
         """Whether these sites look for the faulty library, find it, and ask nothing more of it."""
         table, resolver = self._table, self._reach.resolver
-        refs = table.index.site_ref[start:stop]
+        refs = table.index.site_ref[sites]
         found = resolver.owner[refs[resolver.use[refs] >= Use.NAME.value]]
         if failure.origin != "skew" or table.flags[row] & INTROSPECTS or (found == MISSING).any():
             return False
         return any(table.place_of(x) is failure.holder for x in found.tolist())
 
     @cached_property
-    def _locally_guarded(self) -> tuple[np.ndarray, np.ndarray]:
+    def _locally_guarded(self) -> tuple[Array, Array]:
         table, resolver = self._table, self._reach.resolver
-        # Only what some guarded site uses can be guarded everywhere, which spares a pass over all sites.
-        guarded = table.index.site_ref[table.index.site_guard >= Guard.TESTED.value]
-        classes = np.zeros(len(table.names) + 1, bool)
-        classes[table.member_class[table.methods_of(resolver.faulty_sites)]] = True
-        classes[:-1] |= ~self._reach.hierarchy.loads
-        wanted = np.zeros_like(classes)
-        wanted[resolver.owner[guarded]] = True
-        wanted[MISSING] = False
-        return locally_guarded(
-            resolver, np.flatnonzero((wanted & classes).take(resolver.owner).take(table.index.site_ref))
-        )
+        failing = np.append(~self._reach.hierarchy.loads, False)
+        failing[table.member_class[table.methods_of(resolver.faulty_sites)]] = True
+        return locally_guarded(resolver, where(failing.take(resolver.owner).take(table.index.site_ref)))
 
     def _is_locally_guarded(self, failure: Failure) -> bool:
-        table, (classes, methods) = self._table, self._locally_guarded
-        row = table.row_of(failure.place, failure.referrer) if failure.place else None
-        if failure.site >= 0 and (
-            table.index.site_guard[failure.site] >= Guard.TESTED or methods[table.method_of(failure.site)]
-        ):
+        """Whether the site is guarded, or every use of its method or of its class is."""
+        table, site = self._table, failure.site
+        if site >= 0 and table.index.site_guard[site] >= Guard.TESTED:
             return True
-        return row is not None and bool(classes[row])
+        classes, methods = self._locally_guarded
+        row = table.row_of(failure.place, failure.referrer) if failure.place else None
+        return bool((site >= 0 and methods[table.method_of(site)]) or (row is not None and classes[row]))
 
 
 def handler_for(throws: str) -> Guard:
-    return Guard.RuntimeException if throws in _RUNTIME else Guard.__members__.get(throws, Guard.LinkageError)
+    if throws in ("ClassCastException", "SecurityException"):
+        return Guard.RuntimeException
+    return Guard.__members__.get(throws, Guard.LinkageError)

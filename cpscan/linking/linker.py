@@ -1,6 +1,6 @@
 """Linking one launch: everything that would fail, each with how surely it is reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from cpscan.binary.names import binary_name
@@ -16,6 +16,7 @@ from cpscan.linking.judgement import Judge
 from cpscan.linking.providers import CONFIGURATION_ERROR, Provider, Providers
 from cpscan.linking.reach import BRANCHY, ENTRY, NEVER, SURE, UNREACHED, Edge, Reach
 from cpscan.linking.reflection import Reflection
+from cpscan.linking.reordering import Contest, failures_in_other_orders
 from cpscan.linking.resolution import Resolver
 from cpscan.linking.verification import Verification
 from cpscan.scanner.index import Guard
@@ -26,8 +27,8 @@ from cpscan.scanner.search_path import Place
 class Linker:
     """`twice` holds the names that more than one loader defines."""
 
-    def __init__(self, engine: Engine, library: Library, twice: set[str]) -> None:
-        self.engine, self._twice = engine, twice
+    def __init__(self, engine: Engine, library: Library, twice: set[str], contests: Sequence[Contest]) -> None:
+        self.engine, self._twice, self._contests = engine, twice, contests
         self.table = ClassTable(engine, library)
         self.hierarchy = Hierarchy(self.table)
         self.resolver = Resolver(self.hierarchy)
@@ -43,7 +44,10 @@ class Linker:
 
     @cached_property
     def failures(self) -> list[Failure]:
-        failures = [*self.faults.of_sites(), *map(self.faults.of_error, self.hierarchy.errors)]
+        failures = list(self.faults.of_sites(self.resolver.faulty_sites, self.resolver.site_faults))
+        # No code can name a file under a folder like BOOT-INF, so it is no fault that it holds another class.
+        failures += [self.faults.of_error(error) for error in self.hierarchy.errors if "-" not in error.name]
+        failures += failures_in_other_orders(self.resolver, self.faults, self._contests) if self._contests else ()
         if self.entry_points.exist:
             failures += filter(None, map(self.faults.of_call, sorted(set(self.reach.failed_calls))))
             failures += self._of_entry_points()

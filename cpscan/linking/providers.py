@@ -12,6 +12,7 @@ from cpscan.delegation.loaders import Loader
 from cpscan.linking.classes import MISSING
 from cpscan.linking.reach import CONSTRUCTOR
 from cpscan.linking.resolution import Resolver
+from cpscan.scanner.index import Use
 from cpscan.scanner.search_path import Place
 from cpscan.scanner.services import service_files
 
@@ -39,6 +40,11 @@ class Providers:
                 services.setdefault(service, []).extend(Provider(service, x, place, row) for x, row in zip(names, rows))
         return services
 
+    @cached_property
+    def _looked_up(self) -> set[str]:
+        index = self._table.index
+        return {index.types[type_] for type_ in index.ref_type[self._resolver.use == Use.SERVICE.value].tolist()}
+
     def context_of(self, place: Place) -> Loader:
         """The loader that code in this entry would look providers up with."""
         own, application = self._engine.loaders[place.loader], self._engine.loader(None)
@@ -64,6 +70,8 @@ class Providers:
             )
         if hierarchy.incomplete[row] or (provider.place.module and not provider.place.module.automatic):
             return None  # a module's provider may have a factory method instead
+        if provider.service not in self._looked_up:
+            return None  # frameworks read these files too, by rules of their own
         service = table.find(self.context_of(provider.place), provider.service)
         if service != MISSING and (service is None or not hierarchy.is_subtype(row, service)):
             return CONFIGURATION_ERROR, f"{head} not a subtype"

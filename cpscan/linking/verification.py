@@ -1,12 +1,13 @@
 """What verifying the classes that are initialised would throw, and what the launcher's reflection would."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
 from cpscan.binary.arrays import Array, where
-from cpscan.binary.classfile import INTERFACE, PUBLIC
+from cpscan.binary.classfile import INTERFACE, PUBLIC, ClassFile
 from cpscan.binary.names import binary_name, classes_in
 from cpscan.delegation.defining import INCOMPATIBLE
 from cpscan.linking.classes import MISSING
@@ -15,10 +16,16 @@ from cpscan.linking.faults import Faults
 from cpscan.linking.hierarchy import LOADS
 from cpscan.linking.reach import BRANCHY, ENTRY, SURE, Reach
 from cpscan.linking.verifier import Assignment, assignments
+from cpscan.scanner.search_path import Place
 
 # Following types through every method would take longer than the rest of a large scan. Classes that show no sign of
 # trouble are verified, nearest the entry points first, until their methods hold this many references.
 UNSUSPECTED_BUDGET = 25_000
+
+
+@lru_cache(maxsize=1024)
+def _flags_of(place: Place, name: str) -> int:
+    return ClassFile(place.entry.read_class(name)).flags
 
 
 class Verification:
@@ -80,26 +87,31 @@ class Verification:
     def _check(self, row: int, method: int, assignment: Assignment, site: int, level: int) -> Failure | None:
         """The verifier loads the target, and the source too unless the target is an interface."""
         table, hierarchy, loader = self._table, self._hierarchy, self._table.loader_of(row)
-        target = table.find(loader, assignment.target)
-        if target is None or (target != MISSING and table.opaque[target]):
+        target, other = table.find(loader, assignment.target), table.engine.find(loader, assignment.target)
+        if other is None or (target is not None and hierarchy.error[target] != LOADS):
+            return self._faults.failing_class(assignment.target, MISSING if target is None else target, row, site, level)
+        if other.entry.opaque or (target is not None and table.opaque[target]):
             return None
-        if target == MISSING or hierarchy.error[target] != LOADS:
-            return self._faults.failing_class(assignment.target, target, row, site, level)
-        source, to_interface = table.find(loader, assignment.source), table.flags[target] & INTERFACE
-        if source is None or (to_interface and not assignment.is_receiver):
+        source = table.find(loader, assignment.source)
+        if source is None or source >= table.linked:
+            return None
+        # A platform class with no row is no class's supertype, or it would have one.
+        flags = _flags_of(other, assignment.target) if target is None else table.flags[target]
+        to_interface = flags & INTERFACE
+        if to_interface and not assignment.is_receiver:
             return None
         if source == MISSING or hierarchy.error[source] != LOADS:
             return None if to_interface else self._faults.failing_class(assignment.source, source, row, site, level)
-        if hierarchy.incomplete[source] or hierarchy.is_subtype(source, target):
+        if hierarchy.incomplete[source] or (target is not None and hierarchy.is_subtype(source, target)):
             return None
         throws, message = "VerifyError", f"Type '{assignment.source}' is not assignable to '{assignment.target}'"
         if to_interface:
-            if source >= table.linked or table.flags[source] & INTERFACE:
+            if target is None or table.flags[source] & INTERFACE:
                 return None
             site, level = self._reach.first_site(method, target)
             throws = INCOMPATIBLE
             message = f"Class {binary_name(assignment.source)} does not implement the requested interface {binary_name(assignment.target)}"
-        holder, other = table.place_of(source), table.place_of(target)
+        holder = table.place_of(source)
         return Failure(
             throws=throws, message=message, culprit=assignment.source, holder=holder, referrer=table.names[row],
             place=table.place_of(row), site=site, level=level, via=assignment.target,

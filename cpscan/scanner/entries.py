@@ -13,7 +13,7 @@ from cpscan.binary.source import FileSource
 from cpscan.model.errors import FormatError, LimitError
 
 VERSIONS = "META-INF/versions/"
-_NOT_CLASSES = ("META-INF/", "WEB-INF/", "BOOT-INF/", "/", "module-info")
+_NOT_CLASSES = (VERSIONS, "/", "module-info")
 _HASH_BLOCK = 1 << 20
 
 
@@ -65,6 +65,11 @@ class Entry(ABC):
                 last, rows = package, packages.setdefault(package, {})
             rows[name] = row
         return packages
+
+    @cached_property
+    def class_count(self) -> int:
+        """`package-info` is not counted, since it repeats by design."""
+        return len(self.classes) - sum(f"{package}/package-info" in rows for package, rows in self.packages.items())
 
     @cached_property
     def resources(self) -> list[str]:

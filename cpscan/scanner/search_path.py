@@ -34,6 +34,10 @@ class Place:
             return self.element.coordinate
         return identify(self.path, self.entry.archive) if self.entry.size else None
 
+    def is_released_with(self, other: "Place") -> bool:
+        one, two = self.coordinate, other.coordinate
+        return self is other or bool(one and two and one.version == two.version and one.group == two.group)
+
     @property
     def name(self) -> str:
         return short_name(self.path)
