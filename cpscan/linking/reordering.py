@@ -1,0 +1,44 @@
+"""The references that link here and would not, if entries whose order nothing guarantees were listed otherwise."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cpscan.binary.arrays import Array, where
+from cpscan.linking.failure import Failure
+from cpscan.linking.faults import Faults
+from cpscan.linking.resolution import ABSENT, Fault, Resolver
+from cpscan.scanner.index import METHOD
+from cpscan.scanner.search_path import Place
+
+Contest = tuple[Place, Place, Sequence[str]]  # the winner, an entry that might have won, and the names that both hold
+
+
+def failures_in_other_orders(resolver: Resolver, faults: Faults, contests: Sequence[Contest]) -> Iterator[Failure]:
+    table, index = resolver.table, resolver.table.index
+    contested = np.zeros(len(table.names) + 1, bool)
+    contested[[table.row_of(winner, name) or 0 for winner, _, names in contests for name in names]] = True
+    refs = where(contested.take(resolver.owner) & (resolver.member != ABSENT) & (resolver.fault == 0))
+    lost: list[tuple[Array, Array]] = []
+    for winner, rival, names in contests:
+        instead = np.full(len(table.names), -1)
+        instead[[table.row_of(winner, name) or 0 for name in names]] = [table.row_of(rival, name) for name in names]
+        asked = refs[instead[resolver.owner[refs]] >= 0]
+        owners, members = instead[resolver.owner[asked]], resolver.member[asked]
+        found = resolver.resolve(owners, index.ref_signature[asked], resolver.member_flags[members] & METHOD == 0)
+        gone = (found == ABSENT) & ~resolver.hierarchy.incomplete[owners]
+        if gone.any():
+            lost.append((asked[gone], instead))
+    wanted = np.zeros(len(resolver.use), bool)
+    for broken, _ in lost:
+        wanted[broken] = True
+    sites = where(wanted.take(index.site_ref)) if lost else refs[:0]
+    users = table.member_class[table.methods_of(sites)]
+    for broken, instead in lost:
+        # A user that is contested too would give way to its rival.
+        chosen = sites[np.isin(index.site_ref[sites], broken) & resolver.hierarchy.loads[users] & (instead[users] < 0)]
+        is_method = resolver.member_flags[resolver.member[index.site_ref[chosen]]] & METHOD > 0
+        for failure in faults.of_sites(chosen, np.where(is_method, Fault.NO_METHOD, Fault.NO_FIELD)):
+            owner = int(resolver.owner[index.site_ref[failure.site]])
+            failure.holder, failure.instead_of, failure.via = table.place_of(instead[owner]), table.place_of(owner), ""
+            yield failure
