@@ -69,7 +69,8 @@ def _jar_changes(name: str, old: Classpath | None, new: Classpath | None) -> Ite
 
 
 def _same(old: EntryInfo, new: EntryInfo) -> bool:
-    return (old.version, old.size, old.classes) == (new.version, new.size, new.classes)
+    """A folder has no size; a multi-release jar's number of classes depends on the JDK."""
+    return (old.version, old.size or old.classes) == (new.version, new.size or new.classes)
 
 
 def _by_artifact(classpath: Classpath | None) -> defaultdict[str, list[EntryInfo]]:

@@ -13,6 +13,7 @@ from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.digest import Digest
 
 SCHEMA: Final = 1
+_READ_BY_NO_ONE = 10_000  # items in a list that is not worth indenting
 
 
 class SetAside(Struct):
@@ -41,10 +42,12 @@ class Scan(Struct):
 
 def document(value: object) -> str:
     """Pure ASCII, so that no locale garbles it and no terminal acts on it."""
+    indent = None if isinstance(value, list) and len(value) > _READ_BY_NO_ONE else 2
     try:
-        return msgspec.json.format(msgspec.json.encode(value)).decode("ascii") + "\n"
+        data = msgspec.json.encode(value)
+        return (msgspec.json.format(data, indent=indent) if indent else data).decode("ascii") + "\n"
     except UnicodeError:  # msgspec is ten times as fast, but can neither escape nor take a lone surrogate
-        return json.dumps(msgspec.to_builtins(value), indent=2) + "\n"
+        return json.dumps(msgspec.to_builtins(value), indent=indent) + "\n"
 
 
 def scan(report: Report) -> str:

@@ -1,3 +1,4 @@
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -71,6 +72,31 @@ def test_a_baseline_from_start_to_end(cli, tmp_path, monkeypatch):
     mend()
     assert "fixed: error[missing-member]: " in cli(*check).out
     assert file.read_bytes() == written
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_baseline_survives_the_order_of_a_listing(cli, monkeypatch, reverse):
+    shutil.copy("lib/textkit-2.3.jar", "lib/strings-3.jar")
+    check = (
+        "scan",
+        "lib",
+        "--baseline",
+        "known.json",
+        "--fail-on",
+        "info",
+        "--rule",
+        "shadowed-class",
+        "--format",
+        "json",
+    )
+    listdir = os.listdir
+    monkeypatch.setattr(os, "listdir", lambda folder: sorted(listdir(folder), reverse=reverse))
+    cli(*check, "--update-baseline")
+    first = cli("which", "text.Strings", "lib", "--format", "json").json()[0]["entry"]
+    monkeypatch.setattr(os, "listdir", lambda folder: sorted(listdir(folder), reverse=not reverse))
+    assert cli("which", "text.Strings", "lib", "--format", "json").json()[0]["entry"] != first
+    outcome = cli(*check)
+    assert (outcome.status, len(outcome.json()["suppressed"]), outcome.json()["fixed"]) == (0, 1, [])
 
 
 def test_no_baseline_is_written_from_input_that_could_not_be_read(cli):
