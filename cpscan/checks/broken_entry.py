@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cpscan.binary.arrays import where
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, some
+from cpscan.checks.words import binary_names
 from cpscan.model.finding import Finding
+from cpscan.model.words import count, some
 from cpscan.scanner.entries import FolderEntry
 from cpscan.scanner.index import DAMAGED
 from cpscan.scanner.search_path import ABSENT, Place, Skipped, short_name

@@ -61,26 +61,26 @@ def _hidden_copy(subject: Subject, failure: "Failure") -> Cause | None:
     if not (winner and failure.place) or failure.crossing:
         return None
     if other := failure.instead_of:
-        detail = ("order", f"{other.name} has it and wins here, but nothing stops {winner.name} from coming first")
-        remedies = (Remedy("remove", winner.path),)
-        return Cause(f"remove {winner.name}, or name {other.name} before the rest", (detail,), (other,), remedies, False)
+        text = f"{other.name} has it and wins here, but nothing stops {winner.name} from coming first"
+        return _give_way(subject, winner, other, ("cause", text))
     loader = engine.loaders[failure.place.loader]
     for name in filter(None, (failure.culprit, failure.via)):
         for hidden in engine.copies(loader, name):
             if hidden is not engine.find(loader, name) and not hidden.jdk and _would_serve(hidden.entry, failure, name):
-                what = (
-                    "the copy that has it" if failure.throws.startswith("NoSuch") or failure.missing else "another copy"
-                )
-                detail = ("hides", f"{what}, in {position(engine, hidden)}")
-                if winner.jdk:
-                    fix = f"use a release of {hidden.name} that keeps out of the JDK's package {binary_name(package_of(name))}"
-                    return Cause(fix, (detail,), (hidden,))
-                remedies = (Remedy("remove", winner.path), Remedy("move-first", hidden.path, winner.path))
-                fix = f"remove {winner.name}, or put {hidden.name} before it"
-                return Cause(
-                    fix, (detail,), (hidden,), remedies[winner.element.own :], order_is_guaranteed(winner, hidden)
-                )
+                has_it = failure.throws.startswith("NoSuch") or failure.missing
+                what = "the copy that has it" if has_it else "another copy"
+                return _give_way(subject, winner, hidden, ("hides", f"{what}, in {position(engine, hidden)}"))
     return None
+
+
+def _give_way(subject: Subject, faulty: Place, sound: Place, detail: tuple[str, str]) -> Cause:
+    if faulty.jdk:
+        return Cause(f"use a release of {sound.name} that keeps out of the JDK's packages", (detail,), (sound,))
+    remove, move = Remedy("remove", faulty.path), Remedy("move-first", sound.path, faulty.path)
+    fix, remedies = f"put {sound.name} before {faulty.name}", (move, remove)[: 2 - faulty.element.own]
+    if not faulty.element.own and len(subject.overlaps.shared_by(faulty, sound)) > faulty.entry.class_count / 2:
+        fix, remedies = f"remove {faulty.name}", (remove, move)
+    return Cause(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty, sound))
 
 
 def _lost_version(subject: Subject, failure: "Failure") -> Cause | None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, names_of, paths, position
+from cpscan.checks.words import binary_names, names_of, paths, position
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.words import count
 
 RULE = "duplicate-definition"
 

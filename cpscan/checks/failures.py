@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from cpscan.binary.names import binary_name
 from cpscan.checks.causes import find_cause
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, paths, position
+from cpscan.checks.words import binary_names, paths, position
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.words import count
 
 if TYPE_CHECKING:
     from cpscan.linking.failure import Failure
@@ -46,7 +47,7 @@ def describe(
     cause = find_cause(subject, first)
     more = f" (and {len(broken) - 1:,} more)" if len(broken) > 1 else ""
     details = [("while", first.stage)] if first.stage else []
-    chain = tuple(map(linker.table.method_name, linker.reach.chain(first.site))) if first.status == "reached" else ()
+    chain = linker.calls_to(first.site) if first.status == "reached" else ()
     if first.place and first.referrer != first.culprit:
         user = (
             binary_name(first.referrer)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from cpscan.binary.names import binary_name, package_of
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, paths, some
+from cpscan.checks.words import binary_names, paths
 from cpscan.model.finding import Finding
+from cpscan.model.words import count, some
 
 if TYPE_CHECKING:
     from cpscan.linking.failure import Failure

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, count, names_of, paths, search_order, some, version_key
+from cpscan.checks.words import binary_names, names_of, paths, search_order, version_key
 from cpscan.graph.overlaps import Shadowing
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
+from cpscan.model.words import count, some
 from cpscan.scanner.search_path import Place
 
 RULE = "shadowed-class"
@@ -98,6 +99,6 @@ def _advice(subject: Subject, shadowing: Shadowing, differing: list[Difference])
         if len(shadowing.names) >= drop.entry.class_count and not drop.element.own:
             return f"remove {name[drop]}: {name[keep]} has all of its classes", _remove(drop, keep)
     fix = f"each has classes of its own, so use releases of {name[winner]} and {name[hidden]} that do not overlap"
-    if any(x.likeness == "other API" for x in differing):
-        fix += f"; until then, have {name[fuller]} come first, since its copies have more members"
+    if any(x.only_in_winner for x in differing) != any(x.only_in_hidden for x in differing):
+        fix += f"; until then, have {name[fuller]} come first, since its copies have all the members"
     return fix, _remove(poorer, fuller)

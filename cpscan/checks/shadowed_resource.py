@@ -8,9 +8,10 @@ import numpy as np
 
 from cpscan.binary.arrays import hash_texts
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import count, names_of, paths, search_order, some
+from cpscan.checks.words import names_of, paths, search_order
 from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.finding import Finding
+from cpscan.model.words import count, some
 from cpscan.scanner.search_path import Place
 from cpscan.scanner.services import SERVICES
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import names_of, paths, size, some
+from cpscan.checks.words import names_of, paths
 from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.words import size, some
 from cpscan.scanner.search_path import Place, short_name
 
 RULE = "unreachable-jar"
@@ -22,7 +23,12 @@ def check(subject: Subject) -> Iterator[Finding]:
         loader = subject.engine.loaders[place.loader]
         # What a platform or container brings is not the application's to trim.
         theirs = loader in served[:-1] or not (loader is served[-1] or loader.spec.main or loader.spec.components)
-        if place not in subject.references.reached and not subject.overlaps.is_redundant(place) and not theirs and not place.element.own:
+        if (
+            place not in subject.references.reached
+            and not subject.overlaps.is_redundant(place)
+            and not theirs
+            and not place.element.own
+        ):
             yield Finding(
                 rule=RULE,
                 kind="unreferenced",

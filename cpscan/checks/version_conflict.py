@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import names_of, paths, search_order, some, version_key
+from cpscan.checks.words import names_of, paths, search_order, version_key
 from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.words import some
 from cpscan.scanner.search_path import Place
 
 RULE = "version-conflict"

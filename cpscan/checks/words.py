@@ -5,18 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from cpscan.binary.names import binary_name
 from cpscan.delegation.engine import Engine
+from cpscan.model.words import some
 from cpscan.scanner.search_path import Place
-
-
-def count(number: int, noun: str) -> str:
-    plural = noun + "es" if noun.endswith("s") else noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
-def some(items: Sequence[str], most: int = 3) -> str:
-    if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def names_of(places: Iterable[Place]) -> list[str]:
@@ -59,10 +49,6 @@ def binary_names(names: Iterable[str]) -> tuple[str, ...]:
 
 def paths(places: Iterable[Place | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(place.path for place in places if place))
-
-
-def size(octets: int) -> str:
-    return f"{octets / 1e6:.1f} MB" if octets >= 100_000 else f"{max(1, round(octets / 1e3))} kB"
 
 
 def version_key(version: str) -> list[tuple[int, int]]:

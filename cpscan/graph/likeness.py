@@ -4,14 +4,28 @@ import struct
 
 from cpscan.binary import bytecode as op
 from cpscan.binary.annotations import read_annotations
-from cpscan.binary.classfile import CONSTANT_SIZE, PRIVATE, SYNTHETIC, ClassFile, Member, Tag, u2s
+from cpscan.binary.classfile import (
+    ABSTRACT,
+    CONSTANT_SIZE,
+    FINAL,
+    INTERFACE,
+    PRIVATE,
+    PROTECTED,
+    PUBLIC,
+    STATIC,
+    SYNTHETIC,
+    ClassFile,
+    Member,
+    Tag,
+    u2s,
+)
 from cpscan.binary.names import binary_name, java_member
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Difference
 
-_CLASS_API = 0x0001 | 0x0010 | 0x0200 | 0x0400 | 0x2000 | 0x4000
-_MEMBER_API = 0x0001 | 0x0004 | 0x0008 | 0x0010 | 0x0400
-_MODIFIERS = {0x0001: "public", 0x0004: "protected", 0x0008: "static", 0x0010: "final", 0x0400: "abstract"}
+_MODIFIERS = {PUBLIC: "public", PROTECTED: "protected", STATIC: "static", FINAL: "final", ABSTRACT: "abstract"}
+_CLASS_MODIFIERS = {PUBLIC: "public", FINAL: "final", ABSTRACT: "abstract", INTERFACE: "interface"}
+_MEMBER_API = sum(_MODIFIERS)
 _STRICT = 0x0800  # a compiler for Java 17 drops it
 _TEXT_CONSTANTS = (Tag.CLASS, Tag.STRING, Tag.METHOD_TYPE)
 _DEEPEST_CONSTANT = 20
@@ -23,13 +37,15 @@ def compare(name: str, winner: bytes, hidden: bytes) -> Difference:
         return Difference(name, "identical")
     try:
         one, other = _Copy(winner), _Copy(hidden)
-        if one.api.keys() != other.api.keys():
-            return Difference(name, "other API", one.describe_beside(other), other.describe_beside(one))
+        if one.file.name != other.file.name:
+            raise FormatError("wrong name")
+        if (one.api, one.traits) != (other.api, other.traits):
+            return Difference(name, "other API", one.api_beside(other), other.api_beside(one))
         changed = [key for key in one.members.keys() | other.members.keys() if not one.has_same(key, other)]
         annotated = one.annotations(one.file.attributes) != other.annotations(other.file.attributes)
     except (FormatError, IndexError, struct.error):
-        return Difference(name, "other code", other_code=("(one copy is not a valid class file)",))
-    texts = sorted(java_member(*key) for key in changed) + ["(annotations)"] * annotated
+        return Difference(name, "other code", other_code=("all of it: one copy is not a valid class file",))
+    texts = sorted(java_member(*key) for key in changed) + ["its annotations"] * annotated
     return Difference(name, "other code" if texts else "equivalent", other_code=tuple(texts))
 
 
@@ -37,30 +53,24 @@ class _Copy:
     def __init__(self, data: bytes) -> None:
         self.file = file = ClassFile(data)
         self.members = {(member.name, member.descriptor): member for member in file.fields + file.methods}
-        header = (file.flags & _CLASS_API, file.name, file.superclass, frozenset(file.interfaces))
-        self.api: dict[object, Member | None] = {header: None} | {
-            (member.name, member.descriptor, member.flags & _MEMBER_API): member
+        self.api = {
+            (member.name, member.descriptor, member.flags & _MEMBER_API)
             for member in self.members.values()
             if not member.flags & PRIVATE and member.name != "<clinit>"
             # Accessors and lambdas are the compiler's own; a bridge method is linked to like any other.
             and not (member.flags & SYNTHETIC and "$" in member.name)
         }  # fmt: skip
+        self.traits = {f"the modifier {word}" for flag, word in _CLASS_MODIFIERS.items() if file.flags & flag}
+        self.traits |= {f"the supertype {binary_name(name)}" for name in (file.superclass, *file.interfaces) if name}
         self._constants: dict[int, object] = {}
 
-    def describe_beside(self, other: "_Copy") -> tuple[str, ...]:
+    def api_beside(self, other: "_Copy") -> tuple[str, ...]:
         """The API that only this copy has. Modifiers are written where they are all that differs."""
-        lines = []
-        for key, member in self.api.items():
-            if key in other.api:
-                continue
-            if member is None:
-                supertypes = ", ".join(map(binary_name, filter(None, [self.file.superclass, *self.file.interfaces])))
-                kind = "interface" if self.file.flags & 0x0200 else f"{_modifiers(self.file.flags)}class"
-                lines.append(f"{kind} with supertypes {supertypes}")
-            else:
-                shared = (member.name, member.descriptor) in other.members
-                lines.append(_modifiers(member.flags) * shared + java_member(member.name, member.descriptor))
-        return tuple(sorted(lines))
+        members = (
+            _modifiers(flags) * ((name, descriptor) in other.members) + java_member(name, descriptor)
+            for name, descriptor, flags in self.api - other.api
+        )
+        return *sorted(members), *sorted(self.traits - other.traits)
 
     def has_same(self, key: tuple[str, str], other: "_Copy") -> bool:
         mine, theirs = self.members.get(key), other.members.get(key)

@@ -87,6 +87,9 @@ class Overlaps:
                 shared[shadowing.winner].update(shadowing.names)
         return shared
 
+    def shared_by(self, one: Place, other: Place) -> list[str]:
+        return [name for x in self.shadowings if one in x.places and other in x.places for name in x.names]
+
     def is_redundant(self, place: Place) -> bool:
         """Whether other entries serve every class of it, or may on another machine."""
         return 0 < place.entry.class_count <= len(self._shared[place])

@@ -8,6 +8,7 @@ from cpscan.binary.arrays import Array, distinct, where
 from cpscan.binary.classfile import PRIVATE, PROTECTED, Tag
 from cpscan.binary.names import binary_name, java_member, package_of
 from cpscan.delegation.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, LoadError
+from cpscan.delegation.engine import order_is_guaranteed
 from cpscan.delegation.loaders import Loader
 from cpscan.linking.classes import MISSING
 from cpscan.linking.failure import Failure
@@ -88,7 +89,8 @@ class Faults:
         # A package that a product shares among its parts, optional ones too, says nothing about their versions.
         if not package or (referrer and any(place.is_released_with(referrer) for place in suppliers)):
             return None
-        return next(iter(suppliers), None)
+        rivals = [place for place in suppliers if place is suppliers[0] or not order_is_guaranteed(suppliers[0], place)]
+        return min(rivals, key=lambda place: place.name, default=None)
 
     def member_of(self, ref: int, user: int) -> tuple[str, str]:
         """The name and descriptor, which the index keeps only as a hash."""
@@ -124,6 +126,7 @@ class Faults:
         table = self._table
         ancestors = self._reach.hierarchy.ancestors(np.array([row]))[0].tolist()
         foreign = [x for x in ancestors if table.place[x] != table.place[row] and x != table.object]
+        foreign = [x for x in foreign if table.index.member_count[x]]
         depth = np.bincount(self._reach.hierarchy.ancestors(np.array(foreign, np.intp))[1], minlength=len(foreign))
         if foreign:
             self._blame(failure, max(zip(foreign, depth), key=lambda x: (x[0] < table.linked, x[1]))[0])

@@ -1,5 +1,6 @@
 """Whether a failure is sure enough to predict. docs/delegation.md gives the policy in words."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpscan.binary.arrays import Array, where
+from cpscan.binary.classfile import RELEASE_TO_MAJOR
 from cpscan.delegation.defining import TOO_NEW
 from cpscan.linking.classes import MISSING
 from cpscan.linking.entry_points import EntryPoints, locally_guarded
@@ -17,7 +19,14 @@ from cpscan.scanner.index import INTROSPECTS, Guard, Use
 from cpscan.scanner.search_path import Place
 
 # A catch-all or a flag that is more calls away than this was not written with the failure in mind.
-NEARBY = 5
+NEARBY = 4
+# Libraries outlive the JDKs that they were built for, and keep rare paths that no longer link. Past this many branches
+# such a failure is not predicted. A callback or a reflective guess counts as two.
+FEW_BRANCHES = 5
+
+
+_FOR_ONE_RELEASE = re.compile(r"(?i)(java|jdk|jre|/v)_?\d")  # as in Java11Blas: an adapter that is chosen by name
+_GUESSED = (Edge.CALLBACK, Edge.REFLECTION)
 
 
 class Hop(NamedTuple):
@@ -30,7 +39,7 @@ class Hop(NamedTuple):
 class Judge:
     def __init__(self, reach: Reach, entry_points: EntryPoints) -> None:
         self._reach, self._table, self._entry_points = reach, reach.table, entry_points
-        self._shares: dict[Place, float] = {}
+        self._too_new: dict[Place, bool] = {}
 
     @cached_property
     def _needs(self) -> Needs:
@@ -46,8 +55,29 @@ class Judge:
             return "unreached" if self._is_worth_a_warning(failure) else "optional"
         if level >= TESTED and any(self._guards(hop, failure) for hop in self._guarded_hops(failure)):
             return "optional"
+        if self._is_with_jdk(failure) and self._branches(failure.site) > FEW_BRANCHES:
+            return "unreached"
         # A package that is at odds with itself was released that way, so the code is likely dead.
         return "optional" if origin == "internal" and level > SURE and not self._is_own(failure) else "reached"
+
+    def _is_with_jdk(self, failure: Failure) -> bool:
+        """A jar that is too new as a whole is not one rare path."""
+        if failure.throws == TOO_NEW:
+            return not self._is_wholly_too_new(failure)
+        return failure.origin == "jdk" or bool(failure.other and failure.other.jdk)
+
+    def _branches(self, site: int) -> int:
+        """On the way to a site, or to the creation of a receiver on that way, whichever has more."""
+        reach, table, most = self._reach, self._table, dict[int, int]()
+        pending = [(site, 0)]
+        for site, behind in pending:
+            if site >= 0:
+                method = table.method_of(site)
+                behind += bool(table.index.site_guard[site]) + 2 * (reach.edge[method] in _GUESSED)
+                if behind > most.get(method, -1):
+                    most[method] = behind
+                    pending += [(parent, behind) for parent in reach.parents(method) if behind <= FEW_BRANCHES]
+        return max(most.values(), default=0)
 
     def _is_optional(self, failure: Failure) -> bool:
         return failure.place is not None and self._needs.of(failure.place, failure.culprit) == "optional"
@@ -74,16 +104,20 @@ class Judge:
         place, holder = failure.place, failure.holder
         if failure.throws == "ClassFormatError":
             return True
-        if failure.throws == TOO_NEW:  # a few such classes are adapters for newer JDKs
-            return holder is not None and self._share_that_loads(holder) < 0.5
+        if failure.throws == TOO_NEW:
+            return self._is_wholly_too_new(failure)
         if failure.origin == "jdk":
-            return failure.throws.startswith("NoSuch") and not self._is_locally_guarded(failure)
+            meant = _FOR_ONE_RELEASE.search(failure.referrer)
+            return failure.throws.startswith("NoSuch") and not meant and not self._is_locally_guarded(failure)
         return (holder is not place or failure.other is not None) and not self._is_locally_guarded(failure)
 
-    def _share_that_loads(self, place: Place) -> float:
-        if place not in self._shares:
-            self._shares[place] = self._reach.hierarchy.loads[self._table.rows_in(place)].mean()
-        return self._shares[place]
+    def _is_wholly_too_new(self, failure: Failure) -> bool:
+        """A few such classes in a jar are adapters for newer JDKs."""
+        place, table = failure.holder, self._table
+        if place and place not in self._too_new:
+            majors = table.index.version[table.rows_in(place)] >> 16
+            self._too_new[place] = (majors > table.engine.jdk.release + RELEASE_TO_MAJOR).mean() > 0.5
+        return place is not None and self._too_new[place]
 
     def _guarded_hops(self, failure: Failure) -> Iterator[Hop]:
         """The sites on the way to a failure that lie behind a test or a handler."""
@@ -107,7 +141,7 @@ class Judge:
         table = self._table
         if hop.guard & handler_for(failure.throws):
             return True
-        if hop.distance > NEARBY:
+        if hop.distance > NEARBY and not self._is_with_jdk(failure):
             return False
         if hop.guard & Guard.ANY_THROWABLE:
             return True

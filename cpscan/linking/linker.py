@@ -23,6 +23,8 @@ from cpscan.scanner.index import Guard
 from cpscan.scanner.library import Library
 from cpscan.scanner.search_path import Place
 
+_HOW = {Edge.CALLBACK: " (callback)", Edge.PROVIDER: " (service provider)", Edge.REFLECTION: " (by reflection)"}
+
 
 class Linker:
     """`twice` holds the names that more than one loader defines."""
@@ -47,7 +49,7 @@ class Linker:
         failures = list(self.faults.of_sites(self.resolver.faulty_sites, self.resolver.site_faults))
         # No code can name a file under a folder like BOOT-INF, so it is no fault that it holds another class.
         failures += [self.faults.of_error(error) for error in self.hierarchy.errors if "-" not in error.name]
-        failures += failures_in_other_orders(self.resolver, self.faults, self._contests) if self._contests else ()
+        failures += failures_in_other_orders(self.reach, self.faults, self._contests) if self._contests else ()
         if self.entry_points.exist:
             failures += filter(None, map(self.faults.of_call, sorted(set(self.reach.failed_calls))))
             failures += self._of_entry_points()
@@ -59,6 +61,10 @@ class Linker:
         return failures + [
             wrapped for failure in failures if failure.status == "reached" for wrapped in self._wrapped(failure)
         ]
+
+    def calls_to(self, site: int) -> tuple[str, ...]:
+        """The chain from an entry point, in words."""
+        return tuple(self.table.method_name(x) + _HOW.get(self.reach.edge[x], "") for x in self.reach.chain(site))
 
     def is_loaded(self, place: Place, name: str) -> bool:
         """Whether the entry points load this copy with nothing to guard it."""
@@ -88,7 +94,7 @@ class Linker:
             if not (problem := self.providers.problem(provider)):
                 continue
             site, level = lookups.get(provider, (NEVER, UNREACHED))
-            error = self.hierarchy.error_of(provider.row) if provider.row not in (None, MISSING) else None  # type: ignore[arg-type]
+            error = self.hierarchy.error_of(provider.row) if provider.row not in (None, MISSING) else None
             if error:
                 failure = self.faults.of_error(error)
             else:

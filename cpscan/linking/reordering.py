@@ -7,15 +7,16 @@ import numpy as np
 from cpscan.binary.arrays import Array, where
 from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
-from cpscan.linking.resolution import ABSENT, Fault, Resolver
+from cpscan.linking.reach import UNREACHED, Reach
+from cpscan.linking.resolution import ABSENT, Fault
 from cpscan.scanner.index import METHOD
 from cpscan.scanner.search_path import Place
 
 Contest = tuple[Place, Place, Sequence[str]]  # the winner, an entry that might have won, and the names that both hold
 
 
-def failures_in_other_orders(resolver: Resolver, faults: Faults, contests: Sequence[Contest]) -> Iterator[Failure]:
-    table, index = resolver.table, resolver.table.index
+def failures_in_other_orders(reach: Reach, faults: Faults, contests: Sequence[Contest]) -> Iterator[Failure]:
+    resolver, table, index = reach.resolver, reach.table, reach.table.index
     contested = np.zeros(len(table.names) + 1, bool)
     contested[[table.row_of(winner, name) or 0 for winner, _, names in contests for name in names]] = True
     refs = where(contested.take(resolver.owner) & (resolver.member != ABSENT) & (resolver.fault == 0))
@@ -41,4 +42,7 @@ def failures_in_other_orders(resolver: Resolver, faults: Faults, contests: Seque
         for failure in faults.of_sites(chosen, np.where(is_method, Fault.NO_METHOD, Fault.NO_FIELD)):
             owner = int(resolver.owner[index.site_ref[failure.site]])
             failure.holder, failure.instead_of, failure.via = table.place_of(instead[owner]), table.place_of(owner), ""
+            # The way here may run through the copies that would be gone.
+            if (instead[table.member_class[reach.chain(failure.site)]] >= 0).any():
+                failure.level = UNREACHED
             yield failure

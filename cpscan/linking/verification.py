@@ -89,7 +89,9 @@ class Verification:
         table, hierarchy, loader = self._table, self._hierarchy, self._table.loader_of(row)
         target, other = table.find(loader, assignment.target), table.engine.find(loader, assignment.target)
         if other is None or (target is not None and hierarchy.error[target] != LOADS):
-            return self._faults.failing_class(assignment.target, MISSING if target is None else target, row, site, level)
+            return self._faults.failing_class(
+                assignment.target, MISSING if target is None else target, row, site, level
+            )
         if other.entry.opaque or (target is not None and table.opaque[target]):
             return None
         source = table.find(loader, assignment.source)

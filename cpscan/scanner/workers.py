@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 
 from cpscan.model.errors import CpscanError
 
-Shared, Job, Result = TypeVar("Shared"), TypeVar("Job"), TypeVar("Result")
+Shared = TypeVar("Shared")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 _MOST_WORKERS = 8  # beyond this the parent is the bottleneck, and each worker costs memory
 _CPU_LIMITS = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
