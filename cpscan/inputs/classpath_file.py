@@ -4,12 +4,15 @@ import os
 import re
 
 from cpscan.inputs import paths
+from cpscan.inputs.builds.maven_repository import local_repository, relocate
 from cpscan.inputs.launches import flat
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
+from cpscan.model.request import Request
 
 _LABEL = re.compile(r"(?i)^(?:export |set |\$env:)?(?:java\.)?class[ .]?path ?[=:] *")
 _PATH_LIKE = re.compile(r"(?i)^(?:\.{0,2}/|[a-z]:[\\/])|^[\w*.][^\s]*$|\.(?:jar|zip)(?:[:;]|$)")
+_REPOSITORY = re.compile(r".*[\\/]\.m2[\\/]repository[\\/]")
 _NO_ENTRY = re.compile(r"(?i).*\.pom|.*[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/]\1-\2[^\\/]*\.war")
 
 
@@ -18,7 +21,15 @@ def is_library(path: str) -> bool:
     return not _NO_ENTRY.fullmatch(path)
 
 
-def read_classpath(text: str, name: str, folder: str) -> Launch:
+def _on_this_machine(path: str, request: Request) -> str:
+    """A list that Maven wrote on another machine names that machine's repository."""
+    theirs = _REPOSITORY.match(path)
+    if not theirs or os.path.isdir(theirs[0]):
+        return path
+    return relocate(path, local_repository(request, os.getcwd())) or path
+
+
+def read_classpath(text: str, name: str, folder: str, request: Request) -> Launch:
     """Relative paths count from the working directory or, if none is there, from `folder`."""
     parts, passed_over = [], []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -37,8 +48,12 @@ def read_classpath(text: str, name: str, folder: str) -> Launch:
         relative = (part.removesuffix("*") or "." for part in parts if not os.path.isabs(part))
         return any(os.path.lexists(os.path.join(place, part)) for part in relative)
 
-    path = paths.elements(filter(is_library, parts), folder if exist_in(folder) and not exist_in(".") else ".")
+    parts = [_on_this_machine(part, request) for part in parts if is_library(part)]
+    path = paths.elements(parts, folder if exist_in(folder) and not exist_in(".") else ".")
     if not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
-        raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
+        raise InputError(
+            f"{name} is not an archive, a classpath, a launch line or a dependency report of Maven (which prints "
+            "none with -q) or Gradle"
+        )
     shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
     return flat(path, notes=(f"{name}: no path was found on line {shown}",) if passed_over else ())

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
@@ -132,7 +133,7 @@ def _read_text(given: str, context: Context) -> list[Launch]:
     from cpscan.inputs import classpath_file, running
     from cpscan.inputs.builds.reports import read_report
 
-    name, text = display_name(given), clean_log(read_text(given))
+    name, text = display_name(given), textwrap.dedent(clean_log(read_text(given)))
     folder = os.getcwd() if given == STDIN else os.path.dirname(os.path.abspath(given))
     if not text.strip():
         raise InputError(f"{name} is empty; if a build tool wrote it, check that it ran, and leave out Maven's -q")
@@ -143,4 +144,4 @@ def _read_text(given: str, context: Context) -> list[Launch]:
         raise InputError(f"{name}: {error}") from None
     if "java" in text and (line := _LAUNCH_LINE.search(text)):
         return running.read_command(line[0], context)
-    return [classpath_file.read_classpath(text, name, folder)]
+    return [classpath_file.read_classpath(text, name, folder, context.request)]

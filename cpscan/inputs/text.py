@@ -10,11 +10,11 @@ from cpscan.model.errors import InputError, LimitError
 
 STDIN = "-"
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
-_TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?"
+_TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[ ]?[+-]\d\d:?\d\d)?"
 _CI_PREFIX = re.compile(
     rf"""^(?:
-        (?:[^\t\n]+\t[^\t\n]+\t)?\ufeff?{_TIME.replace(" ", "[ ]")}(?:[ ]\d\d[OE][ +]|[ \t]|$)  # GitHub, GitLab, Azure
-      | \[{_TIME.replace(" ", "[ ]")}\](?:[ iWE]?:[ ]?\t*(?:[ ]?\[Step[ ]\d+/\d+\])?)?[ ]?       # Jenkins, TeamCity
+        (?:[^\t\n]+\t[^\t\n]+\t)?\ufeff?{_TIME}(?:[ ]\d\d[OE][ +]|[ \t]|$)  # GitHub, GitLab, Azure
+      | \[{_TIME}\](?:[ iWE]?:[ ]?\t*(?:[ ]?\[Step[ ]\d+/\d+\])?)?[ ]?       # Jenkins, TeamCity
       | \#\d+[ ]\d+\.\d+(?:[ ]|$)                                                               # docker build
     )+""",
     re.MULTILINE | re.VERBOSE,

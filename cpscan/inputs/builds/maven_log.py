@@ -11,7 +11,7 @@ from cpscan.inputs.builds.maven_nodes import ROOT, Module, read_node
 from cpscan.inputs.launches import UNNAMED
 from cpscan.model.errors import InputError
 
-_LEVEL = re.compile(r"(?m)^(?:\d+ )?(?:\[[\w -]+\] )?\[(?:INFO|WARN(?:ING)?|ERROR|DEBUG)\] ?(?:\[stdout\] )?")
+_LEVEL = re.compile(r"(?m)^.{0,80}?\[(?:INFO|WARN(?:ING)?|ERROR|DEBUG)\] ?(?:\[stdout\] )?")
 _SIGNS = re.compile(
     r"Scanning for projects\.\.\.|\[(?:INFO|ERROR)\] |The following files have been resolved|Dependencies classpath:"
     r"""|<graphml\b|"groupId"\s*:|digraph "|"""
@@ -56,8 +56,6 @@ def read_maven(log: str) -> MavenReport:
         name for name, x in report.modules.items() if x.tree is None and x.listed is None and x.class_path is None
     ]
     if len(silent) == len(report.modules):
-        if re.search(r"(?m)^-?\d+ \S+:\S+$", text):
-            raise cut_short("the graph has no edges")
         raise InputError(
             "this output of Maven holds no dependency report; pipe in `mvn dependency:tree`, without -q, "
             "or name the file that -DoutputFile wrote"
@@ -130,7 +128,7 @@ def _read_lines(lines: list[str], report: MavenReport) -> None:
             owner().listed = [_listed(label.strip()) for label in take(end) if label.strip() != "none"]
         elif line == "Dependencies classpath:":
             _refuse_parallel(parallel)
-            owner().class_path = [part for part in paths.split_path("".join(take(at + 1))) if part]
+            owner().class_path = [part for part in paths.split_path("".join(take(at + 1)).strip()) if part]
         parallel |= line.startswith("Using the MultiThreadedBuilder")
 
 

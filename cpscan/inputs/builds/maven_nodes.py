@@ -16,6 +16,7 @@ _NODE = re.compile(
     r"(?P<omitted>\()?([\w.-]+):([\w.-]+):([\w.-]+)(?::([^\s:]*))??:([^\s:]+):(compile|runtime|provided|system|test)\b"
     r"(?::(?P<file>.+?(?= \(optional\)| -- module|$)))?(?P<notes>.*)"
 )
+_TGF = re.compile(r"(?m)^((?:-?\d++ \(?(?:[\w.-]++:){3}.*+\n)++)(#?)((?:\n-?\d++ -?\d++.*+)*+)")
 _IMPLIED_CLASSIFIER = {"test-jar": "tests", "ejb-client": "client"}
 
 
@@ -101,7 +102,9 @@ def from_dot(text: str) -> Iterator[Module]:
 
 
 def from_tgf(text: str) -> Iterator[Module]:
-    for nodes, edges in re.findall(r"(?m)^(-?\d+ \S+:\S+\n(?:-?\d+ \(?\S+:.*\n)*)#$((?:\n-?\d+ -?\d+\b.*)*)", text):
+    for nodes, mark, edges in _TGF.findall(text):
+        if not mark:
+            raise cut_short("the graph has no edges")
         labels = dict(re.findall(r"(?m)^(\S+) (.*)", nodes))
         yield _from_graph(next(iter(labels)), labels, re.findall(r"\n(\S+) (\S+)", edges))
 
