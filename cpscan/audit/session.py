@@ -79,7 +79,7 @@ class Session:
     def _comparisons(self) -> "Comparisons":
         from cpscan.graph.comparisons import Comparisons
 
-        return Comparisons()
+        return Comparisons(self.library.cache)
 
     def subject(self, engine: Engine, knowledge: Knowledge | None = None) -> "Subject":
         from cpscan.checks.subject import Subject

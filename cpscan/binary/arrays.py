@@ -19,6 +19,11 @@ def where(mask: Array) -> Array:
     return mask.nonzero()[0]
 
 
+def translate(octets: Array, table: Array) -> Array:
+    """`table[octets]` for 256 one-byte values, which numpy would do by widening every index first."""
+    return np.frombuffer(octets.tobytes().translate(table.tobytes()), table.dtype)
+
+
 def starts_of(counts: Array) -> Array:
     """Where each run begins when they are laid end to end, and then the total."""
     starts = np.zeros(len(counts) + 1, np.intp)
@@ -92,7 +97,7 @@ class KeyTable:
         self.first = rows = np.arange(len(keys), dtype=np.int32)  # for each key, the first row that has it
         while len(rows):
             table = np.full(2 << len(rows).bit_length(), -1, np.int32)
-            slots = self._slots(keys, table, len(self._tables))
+            slots = _slots(keys, table, len(self._tables))
             table[slots[::-1]] = rows[::-1]
             holders = table.take(slots)
             if self._tables:
@@ -103,21 +108,42 @@ class KeyTable:
             lost = where(self._keys.take(holders) != keys)
             rows, keys = rows[lost], keys[lost]
 
-    @staticmethod
-    def _slots(keys: Array, table: Array, level: int) -> Array:
-        slots: Array = keys * _WEIGHTS[level]
-        slots >>= 65 - len(table).bit_length()
-        return slots.view(np.int64)
-
     def find(self, keys: Array, level: int = 0) -> Array:
         """The first row of each key, or -1."""
         if level == len(self._tables) or not len(keys):
             return np.full(len(keys), -1, np.int32)
         table = self._tables[level]
-        rows = table.take(self._slots(keys, table, level))
+        rows = table.take(_slots(keys, table, level))
         taken = where((self._keys.take(rows) != keys) & (rows >= 0))
         rows[taken] = self.find(keys[taken], level + 1)
         return rows
+
+
+class RecentKeys:
+    """A set of 64-bit keys that may forget some. It serves to skip work that would only be done again."""
+
+    def __init__(self, capacity: int) -> None:
+        self._keys = np.zeros(2 << capacity.bit_length(), np.uint64)
+
+    def _slots(self, keys: Array) -> Array:
+        return _slots(keys, self._keys, 0)
+
+    def holds(self, keys: Array) -> Array:
+        held: Array = self._keys.take(self._slots(keys)) == keys
+        return held
+
+    def add(self, keys: Array) -> Array:
+        """Returns the rows of the keys that it did not hold, the first of each."""
+        rows = where(~self.holds(keys))
+        rows = rows[distinct(keys[rows])[0]]
+        self._keys[self._slots(keys[rows])] = keys[rows]
+        return rows
+
+
+def _slots(keys: Array, table: Array, level: int) -> Array:
+    slots: Array = keys * _WEIGHTS[level]
+    slots >>= 65 - len(table).bit_length()
+    return slots.view(np.int64)
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ _CONSTANT_SIZE = np.frombuffer(CONSTANT_SIZE, np.uint8).astype(np.intp)
 _LENGTH = np.frombuffer(bytecode.LENGTH, np.uint8).astype(np.intp)
 # A walk through a damaged class may overshoot by one constant; it then stops on these zeros.
 _PADDING = bytes(1 << 17)
-_FEW_METHODS = 48
+_FEW_METHODS = 40
 
 
 class MalformedError(Exception):
@@ -34,7 +34,7 @@ class ClassBatch:
     def __init__(self, files: Sequence[bytes]) -> None:
         self.data = b"".join([*files, _PADDING])
         self.u1 = np.frombuffer(self.data, np.uint8)
-        self._u2, self._u4 = unaligned(self.data, "V2"), unaligned(self.data, "V4")
+        self._next, self._u4 = self.u1[1:], unaligned(self.data, "V4")
         bounds = starts_of(np.array([len(file) for file in files]))
         start, self._end, self._limit = bounds[:-1], bounds[1:], int(bounds[-1])
         self.classes = np.arange(len(files))
@@ -45,7 +45,10 @@ class ClassBatch:
         self._read_members(self.header + 8 + 2 * self.interface_counts)
 
     def u2(self, at: Array) -> Array:
-        return self._u2[at].view(">u2").astype(np.intp)
+        values = self.u1.take(at).astype(np.uint16)
+        values <<= 8
+        values |= self._next.take(at)
+        return values.astype(np.intp)
 
     def u4(self, at: Array) -> Array:
         return self._u4[at].view(">u4").astype(np.intp)
@@ -118,11 +121,11 @@ class ClassBatch:
 
     def _read_pools(self, start: Array) -> Array:
         def step(here: Array, before: Array) -> Array:
-            word = self.u4(here)
-            tag = word >> 24
-            size = _CONSTANT_SIZE.take(tag)
-            size[(size == 9) & (here != before)] = 0  # a long or double takes two slots
-            after: Array = here + size + (word >> 8 & 0xFFFF) * (tag == Tag.UTF8.value)
+            head = self._u4[here].view(">u4")
+            after: Array = _CONSTANT_SIZE.take(tag := head >> 24)
+            after[(after == 9) & (here != before)] = 0  # a long or double takes two slots
+            after += (head >> 8).astype(np.uint16) * (tag == 1)
+            after += here
             return after
 
         def walk(here: int, count: int) -> list[int]:
@@ -133,7 +136,7 @@ class ClassBatch:
 
         counts = self.u2(start + 8) - 1
         require(3 * counts < self._end - start, self.classes)
-        self.offsets, header = lockstep(start + 10, counts, step, walk, 120)
+        self.offsets, header = lockstep(start + 10, counts, step, walk, 70)
         bounds = starts_of(counts)
         self._pool_starts, self._pool_ends = bounds[:-1] - 1, bounds[1:]
         self.tags, self.slot_class = self.u1.take(self.offsets), self.classes.astype(np.int32).repeat(counts)
@@ -168,7 +171,7 @@ class ClassBatch:
         require(at + 2 <= self._end, self.classes)
         counts = self.u2(at)
         require(at + 8 * counts <= self._end, self.classes)
-        return counts, *lockstep(at + 2, counts, step, walk, 70)
+        return counts, *lockstep(at + 2, counts, step, walk, 50)
 
     def _read_members(self, at: Array) -> None:
         field_counts, fields, at = self._member_table(at)
@@ -212,10 +215,10 @@ class Bodies:
 
     def _instructions(self) -> Array:
         data, octets = self.batch.data, self.batch.u1
-        begins = np.zeros(len(data), bool)
+        begins = []
         here, end = self.start, self.end
         while len(here) > _FEW_METHODS:
-            begins[here] = True
+            begins.append(here)
             lengths = _LENGTH.take(octets.take(here))
             if len(odd := where(lengths == 0)):
                 at, starts = here[odd], self.start[self.end.searchsorted(end[odd])]
@@ -224,5 +227,7 @@ class Bodies:
             going = where(here < end)
             here, end = here.take(going), end.take(going)
         for rest in zip(here.tolist(), self.start[self.end.searchsorted(end)].tolist(), end.tolist()):
-            begins[list(bytecode.offsets(data, *rest))] = True
-        return where(begins)
+            begins.append(np.fromiter(bytecode.offsets(data, *rest), np.intp))
+        found = np.concatenate([self.start[:0], *begins], dtype=np.int32)
+        found.sort()
+        return found.astype(np.intp)

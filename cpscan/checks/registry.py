@@ -18,13 +18,13 @@ from cpscan.checks.subject import Subject
 from cpscan.model.finding import Finding
 
 CHECKS = {
-    shadowed_class.RULE: shadowed_class.check,
     duplicate_definition.RULE: duplicate_definition.check,
     unreachable_jar.RULE: unreachable_jar.check,
     version_conflict.RULE: version_conflict.check,
     split_package.RULE: split_package.check,
     shadowed_resource.RULE: shadowed_resource.check,
     service_provider.RULE: service_provider.check,
+    shadowed_class.RULE: shadowed_class.check,
 }
 
 
@@ -32,8 +32,9 @@ def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
     """An entry that cannot be read is reported whatever the rules are, or the gate would pass on less than its input."""
     if broken_entry.RULE in rules:
         subject.library.load(place.entry for place in subject.engine.places)
-    findings = [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
-    if set(rules) & set(linkage.RULES):
-        findings += linkage.check(subject, rules)
+    if shadowed_class.RULE in rules:
+        _ = subject.comparing  # other cores compare the copies while this one links
+    findings = list(linkage.check(subject, rules)) if set(rules) & set(linkage.RULES) else []
+    findings += [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
     rest = [*module_graph.check(subject), *broken_entry.check(subject)]
     return findings + [x for x in rest if x.rule in rules or (x.rule, x.kind) == (broken_entry.RULE, "broken")]

@@ -1,10 +1,10 @@
 """What the checks examine: one launch, with each kind of analysis done when a check first asks for it."""
 
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cpscan.binary.names import internal_name
 from cpscan.delegation.engine import Engine, order_is_guaranteed
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.overlaps import Overlaps, Shadowing
@@ -30,8 +30,12 @@ class Subject:
         return Overlaps(self.engine)
 
     @cached_property
+    def comparing(self) -> Callable[[], list[list[Difference]]]:
+        return self._comparisons.start(self.overlaps.shadowings)
+
+    @cached_property
     def shadowings(self) -> list[tuple[Shadowing, list[Difference]]]:
-        return list(zip(self.overlaps.shadowings, self._comparisons.of(self.overlaps.shadowings)))
+        return list(zip(self.overlaps.shadowings, self.comparing()))
 
     @cached_property
     def linker(self) -> "Linker":
@@ -40,8 +44,7 @@ class Subject:
         twice = {name for names in self.overlaps.duplicates.values() for name in names}
         contests = [
             (winner, rival, names)
-            for (winner, hidden, _, _), differences in self.shadowings
-            if (names := [internal_name(x.name) for x in differences if x.likeness == "other API"])
+            for winner, hidden, names, _ in self.overlaps.shadowings
             for rival in hidden
             if not order_is_guaranteed(winner, rival)
         ]

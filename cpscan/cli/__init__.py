@@ -10,6 +10,7 @@ from typing import NoReturn
 
 NO_VERDICT = 2
 INTERRUPTED = 130
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def main() -> NoReturn:
@@ -17,6 +18,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run is short and makes few cycles; collecting would walk its large tables again and again.
     gc.disable()
+    _keep_freed_memory()
     # CI services cancel with SIGTERM: unwind as for Ctrl-C, so that no worker or scratch file is left.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
@@ -27,6 +29,16 @@ def main() -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()
     sys.exit(status)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back at once, so every new array would pay for fresh pages."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(OSError, AttributeError):
+            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(option, 1 << 30)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from cpscan.binary.names import package_of
@@ -77,12 +78,16 @@ class Engine:
     def winners(self, loader: Loader, package: str) -> Iterator[tuple[Place, Mapping[str, int]]]:
         """`find` for a whole package: each entry outside the JDK, with the rows of the classes that it wins."""
         suppliers = self.suppliers(loader, package)
+        taken: set[str] = set()
         for at, place in enumerate(suppliers):
             if not place.jdk:
                 rows = place.entry.packages.get(package, {})
-                for earlier in suppliers[:at]:
-                    rows = {name: row for name, row in rows.items() if not earlier.entry.has_class(name)}
+                if not taken.isdisjoint(rows):
+                    rows = {name: rows[name] for name in filterfalse(taken.__contains__, rows)}
+                for jdk in (earlier.entry for earlier in suppliers[:at] if earlier.jdk):
+                    rows = {name: row for name, row in rows.items() if not jdk.has_class(name)}
                 yield place, rows
+                taken.update(rows if at + 1 < len(suppliers) else ())
 
     def copies(self, loader: Loader, name: str) -> list[Place]:
         """Every copy that the loader or its ancestors hold, tried or not, in search order."""

@@ -1,6 +1,6 @@
 """Comparing the copies that shadow each other, each pair of entries once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import get_args
 
 from cpscan.binary.names import binary_name
@@ -8,51 +8,70 @@ from cpscan.graph.likeness import compare
 from cpscan.graph.overlaps import Shadowing
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Difference, Likeness
+from cpscan.scanner.cache import Cache
 from cpscan.scanner.entries import Entry
 from cpscan.scanner.workers import run_jobs
 
-_CLASSES_A_JOB = 400
-_WORTH_WORKERS = 1500
+_CLASSES_A_JOB = 200
+_WORTH_WORKERS = 800
 _RANK = {likeness: rank for rank, likeness in enumerate(get_args(Likeness))}
 
+Pair = tuple[Entry, Entry]
 Job = tuple[int, int, list[str]]
 
 
 class Comparisons:
-    def __init__(self) -> None:
-        self._known: dict[tuple[Entry, Entry], dict[str, Difference]] = {}
+    def __init__(self, cache: Cache | None) -> None:
+        self._cache = cache
+        self._known: dict[Pair, dict[str, Difference]] = {}
 
-    def of(self, shadowings: Sequence[Shadowing]) -> list[list[Difference]]:
-        """For each shadowing and name, how the hidden copy that is least like the winner differs from it."""
-        wanted: dict[tuple[Entry, Entry], set[str]] = {}
+    def start(self, shadowings: Sequence[Shadowing]) -> Callable[[], list[list[Difference]]]:
+        """Workers compare while the caller goes on. The result has, for each shadowing and name, how the hidden copy
+        that is least like the winner differs from it."""
+        wanted: dict[Pair, set[str]] = {}
         for winner, hidden, names, _ in shadowings:
             for place in hidden:
                 wanted.setdefault((winner.entry, place.entry), set()).update(names)
-        self._compare(wanted)
-        found = []
-        for winner, hidden, names, _ in shadowings:
-            copies = [map(self._known[winner.entry, place.entry].__getitem__, sorted(names)) for place in hidden]
-            found.append([max(row, key=lambda x: _RANK[x.likeness]) for row in zip(*copies)])
-        return found
-
-    def _compare(self, wanted: dict[tuple[Entry, Entry], set[str]]) -> None:
         entries = list(dict.fromkeys(entry for pair in wanted for entry in pair))
         jobs: list[Job] = []
-        for (winner, hidden), names in wanted.items():
-            known = self._known.setdefault((winner, hidden), {})
-            # In the order of the file, so that neighbours are read together.
-            new = list(filter((names - known.keys()).__contains__, hidden.classes))
-            if winner.opaque:
-                known |= {name: Difference(binary_name(name), "other code") for name in new}
-            elif new and winner.size == hidden.size and winner.digest() == (hidden.digest() or ""):
-                known |= {name: Difference(binary_name(name), "identical") for name in new}
-            else:
-                pair = entries.index(winner), entries.index(hidden)
-                jobs += [(*pair, new[at : at + _CLASSES_A_JOB]) for at in range(0, len(new), _CLASSES_A_JOB)]
+        for pair, names_ in wanted.items():
+            new, (one, other) = self._unknown(pair, names_), map(entries.index, pair)
+            jobs += [(one, other, new[at : at + _CLASSES_A_JOB]) for at in range(0, len(new), _CLASSES_A_JOB)]
         many = sum(len(names) for _, _, names in jobs) > _WORTH_WORKERS
         results = run_jobs(_compare, entries, jobs) if many else (_compare(entries, job) for job in jobs)
-        for differences, (one, other, compared) in zip(results, jobs):
-            self._known[entries[one], entries[other]].update(zip(compared, differences))
+
+        def finish() -> list[list[Difference]]:
+            for differences, (one, other, compared) in zip(results, jobs):
+                self._known[entries[one], entries[other]].update(zip(compared, differences))
+            for pair in {(entries[one], entries[other]) for one, other, _ in jobs}:
+                if self._cache and (key := _key(pair)):
+                    self._cache.store(key, self._known[pair])
+            return [self._least_alike(shadowing) for shadowing in shadowings]
+
+        return finish
+
+    def _unknown(self, pair: Pair, names: set[str]) -> list[str]:
+        """The names that need comparing, in the order of the file, so that neighbours are read together."""
+        winner, hidden = pair
+        if pair not in self._known:
+            stored = self._cache.load(key, dict[str, Difference]) if self._cache and (key := _key(pair)) else None
+            self._known[pair] = stored or {}
+        new = names - self._known[pair].keys()
+        if new and (winner.opaque or (winner.size == hidden.size and winner.digest() == (hidden.digest() or ""))):
+            likeness: Likeness = "other code" if winner.opaque else "identical"
+            self._known[pair] |= {name: Difference(binary_name(name), likeness) for name in new}
+            return []
+        return list(filter(new.__contains__, hidden.classes)) if new else []
+
+    def _least_alike(self, shadowing: Shadowing) -> list[Difference]:
+        names = sorted(shadowing.names)
+        copies = [map(self._known[shadowing.winner.entry, x.entry].__getitem__, names) for x in shadowing.hidden]
+        return [max(row, key=lambda x: _RANK[x.likeness]) for row in zip(*copies)]
+
+
+def _key(pair: Pair) -> str | None:
+    digests = [entry.digest() for entry in pair]
+    return None if None in digests else f"differences {digests}"
 
 
 def _compare(entries: Sequence[Entry], job: Job) -> list[Difference]:

@@ -63,8 +63,10 @@ class Overlaps:
                 losers |= {name: (*losers.get(name, ()), place) for name in lost}
         owner = next((place for place in reversed(suppliers) if place.module), None)
         by_set: dict[tuple[Place | None, tuple[Place, ...]], list[str]] = {}
+        winners = {name: place for place, rows in won.items() for name in rows}
         for name, hidden in losers.items():
-            by_set.setdefault((self._engine.find(loader, name, assume=False), hidden), []).append(name)
+            found = winners.get(name) or self._engine.find(loader, name, assume=False)
+            by_set.setdefault((found, hidden), []).append(name)
         for (found, hidden), names in by_set.items():
             winner = found if found and found in suppliers else owner
             files = {place.entry.identity: place for place in hidden if winner and not same_file(winner, place)}

@@ -66,8 +66,8 @@ class ClassTable:
         loader = self.engine.loaders[place.loader]
         visible = self._visible_from(loader)
         bound = np.fromiter(map(visible.get, index.types, repeat(-2)), np.int32, len(index.types))
-        for row in where(bound == -2).tolist():
-            name = index.types[row]
+        # In the order of their names, so that platform classes get the same rows however the entry was indexed.
+        for name, row in sorted((index.types[row], row) for row in where(bound == -2).tolist()):
             bound[row] = visible[name] if name in visible else visible.setdefault(name, self._bind(loader, name))
         return bound
 

@@ -106,7 +106,7 @@ class Crossings:
             user = int(table.member_class[method])
             refs = table.index.site_ref[table.site_starts[method] : site]
             if (
-                reach.has_instance[target]
+                reach.dispatch.has_instance[target]
                 or ((resolver.use[refs] == Use.INSTANCE_OF) & (resolver.owner[refs] == target)).any()
             ):
                 continue
@@ -117,7 +117,7 @@ class Crossings:
                     other is not None
                     and other >= 0
                     and related
-                    and reach.has_instance[other]
+                    and reach.dispatch.has_instance[other]
                     and self._may_arrive(refs, user)
                 ):
                     message = (

@@ -51,7 +51,7 @@ class Linker:
         failures += [self.faults.of_error(error) for error in self.hierarchy.errors if "-" not in error.name]
         failures += failures_in_other_orders(self.reach, self.faults, self._contests) if self._contests else ()
         if self.entry_points.exist:
-            failures += filter(None, map(self.faults.of_call, sorted(set(self.reach.failed_calls))))
+            failures += filter(None, map(self.faults.of_call, self.reach.failed_calls.values()))
             failures += self._of_entry_points()
             failures += list(self.verification.failures([x for x in failures if x.origin == "skew"]))
             failures += Crossings(self.reach, self.faults, self._twice).failures() if self._twice else ()

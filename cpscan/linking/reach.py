@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, distinct, rows_of, spans, starts_of, where
-from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PUBLIC, STATIC
+from cpscan.binary.arrays import Array, rows_of, spans, where
+from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PUBLIC
 from cpscan.linking.classes import MISSING
+from cpscan.linking.dispatch import CALLBACK, Dispatch
 from cpscan.linking.resolution import ABSENT, Resolver, uses
-from cpscan.scanner.index import INITIALIZER, METHOD, SIGNATURE_BITS, Guard, Use, signatures
+from cpscan.scanner.index import INITIALIZER, Guard, Use, signatures
 
 # A level says what lies on the surest path. Below BRANCHY it counts the branches.
 SURE, BRANCHY, TESTED, CAUGHT, UNREACHED = 0, 3, 4, 5, 6
@@ -21,6 +22,8 @@ _CLINIT, CONSTRUCTOR = signatures([("<clinit>", "()V"), ("<init>", "()V")])
 _INITIALISES = uses(Use.GET_STATIC, Use.PUT_STATIC, Use.STATIC, Use.NEW, Use.CONSTRUCT, Use.FOR_NAME)
 _CREATES, _VIRTUAL = uses(Use.NEW, Use.CONSTRUCT), uses(Use.VIRTUAL, Use.INTERFACE)
 _CALLS = uses(Use.VIRTUAL, Use.SPECIAL, Use.STATIC, Use.INTERFACE, Use.CONSTRUCT)
+# Dispatch has a cost that grows with the classpath, so a large one takes more direct steps between two rounds of it.
+_CLASSES_A_STEP = 40_000
 _NONE = np.empty(0, np.intp)
 
 
@@ -83,16 +86,13 @@ class Reach:
         self.initialised, self.instantiated = Arrival.of(classes), Arrival.of(classes)
         self.edge = np.zeros(members, np.uint8)
         self.receiver = np.zeros(members, np.int32)  # for a method that was dispatched to
-        self.failed_calls: list[FailedCall] = []
+        self.failed_calls: dict[tuple[int, int], FailedCall] = {}
         self.initialisations: list[Array] = [_NONE]  # in order
         self.level = SURE
-        self.has_instance = np.zeros(classes, bool)  # it, or a subtype
-        self.called = np.zeros(classes, bool)
+        self.dispatch = Dispatch(resolver)
         self.reflective: list[Array] = []  # references by name or class literal, for `extend` to take
         self._deferred: list[list[Array]] = [[] for _ in range(UNREACHED)]
         self._frontier: list[Array] = []
-        self._instances = self._new_instances = np.empty((2, 0), np.int32)  # supertype, class
-        self._calls = self._new_calls = np.empty((3, 0), np.int64)  # owner, signature, site (NEVER: a callback)
 
     def run(self, start: Callable[["Reach"], None], extend: Callable[[], None]) -> None:
         for self.level in range(UNREACHED):
@@ -101,14 +101,15 @@ class Reach:
             while True:
                 while not self.is_idle:
                     self._dispatch()
-                    self._step()
+                    for _ in range(1 + self.table.linked // _CLASSES_A_STEP):
+                        self._step()
                 extend()
                 if self.is_idle:
                     break
 
     @property
     def is_idle(self) -> bool:
-        return not (self._frontier or self._new_calls.size or self._new_instances.size)
+        return not self._frontier and self.dispatch.is_idle
 
     def enter(self, methods: Array, sites: Array, edge: Edge = Edge.CALL) -> Array:
         fresh = self.methods.record(methods, sites, self.level)
@@ -130,8 +131,7 @@ class Reach:
         classes = classes[self.instantiated.record(classes, sites, self.level)]
         classes = classes[classes < self.table.linked]
         if len(classes):
-            ancestors, owners = self.hierarchy.ancestors(classes)
-            self._new_instances = np.hstack([self._new_instances, [ancestors, classes[owners]]])
+            self.dispatch.add_instances(classes)
 
     def create(self, classes: Array, sites: Array, edge: Edge, *, any_constructor: bool = False) -> None:
         """What reflection does: initialise, and run the constructor that takes nothing."""
@@ -180,67 +180,24 @@ class Reach:
         virtual = calls & _VIRTUAL[use] & (resolver.member_flags[members] & (PRIVATE | FINAL) == 0)
         virtual &= table.flags[owners] & FINAL == 0
         self.enter(members[calls & ~virtual], sites[calls & ~virtual])
-        self._add_calls(owners[virtual], table.index.ref_signature[refs[virtual]], sites[virtual])
-
-    def _add_calls(self, owners: Array, signatures: Array, sites: Array) -> None:
-        if len(owners):
-            self.called[owners] = True
-            self._new_calls = np.hstack([self._new_calls, [owners, signatures.view(np.int64), sites]])
-
-    def _add_callbacks(self) -> None:
-        """The platform may call any method that it declares on an object that it is given."""
-        supertypes = self._new_instances[0]
-        platform = np.unique(supertypes[(supertypes >= self.table.linked) & ~self.has_instance[supertypes]])
-        members, owners = rows_of(self.table.member_starts, platform)
-        chosen = self.resolver.member_flags[members] & (METHOD | INITIALIZER | PRIVATE | STATIC | FINAL) == METHOD
-        self._add_calls(
-            platform[owners[chosen]], self.table.index.signature[members[chosen]], np.full(chosen.sum(), NEVER)
-        )
-        self.has_instance[supertypes] = True
+        self.dispatch.add_calls(owners[virtual], table.index.ref_signature[refs[virtual]], sites[virtual])
 
     def _dispatch(self) -> None:
-        if self._new_instances.size:
-            self._add_callbacks()
-        calls, instances = self._new_calls, self._new_instances
-        self._instances = np.hstack([self._instances, instances]) if instances.size else self._instances
-        pairs = [self._join(self._calls, instances), self._join(calls, self._instances)]
-        self._calls = np.hstack([self._calls, calls])
-        self._new_calls, self._new_instances = calls[:, :0], instances[:, :0]
-        receivers, wanted, sites = (np.concatenate(column) for column in zip(*pairs))
-        first, _ = distinct(
-            (receivers.astype(np.int64) << SIGNATURE_BITS | wanted) ^ (sites == NEVER).astype(np.int64) << 63
-        )
-        if not len(first):
+        receivers, wanted, sites = self.dispatch.new_pairs()
+        if not len(receivers):
             return
-        receivers, sites = receivers[first], sites[first]
-        selected = self.resolver.select(receivers, wanted[first].view(np.uint64))
+        selected = self.resolver.select(receivers, wanted)
         flags = self.resolver.member_flags[np.maximum(selected, ABSENT)]
-        runs = (selected >= 0) & (flags & ABSTRACT == 0)
-        doubtful = where((sites >= 0) & (~runs | (flags & PUBLIC == 0)) & ~self.hierarchy.incomplete[receivers])
+        runs, callback = (selected >= 0) & (flags & ABSTRACT == 0), sites == CALLBACK
+        doubtful = where(~callback & (~runs | (flags & PUBLIC == 0)) & ~self.hierarchy.incomplete[receivers])
         by_interface = self.resolver.use[self.table.index.site_ref[sites[doubtful]]] == Use.INTERFACE.value
-        failed = doubtful[by_interface | ~runs[doubtful]]
-        self.failed_calls += [
-            FailedCall(*row, self.level) for row in zip(*(x[failed].tolist() for x in (receivers, sites, selected)))
-        ]
-        callback = sites == NEVER
+        for row in doubtful[by_interface | ~runs[doubtful]].tolist():
+            call = FailedCall(int(receivers[row]), int(sites[row]), int(selected[row]), self.level)
+            self.failed_calls.setdefault((call.receiver, int(wanted[row])), call)
         sites = np.where(callback, self.instantiated.site[receivers], sites)
         for edge, chosen in ((Edge.DISPATCH, where(runs & ~callback)), (Edge.CALLBACK, where(runs & callback))):
             fresh = chosen[self.enter(selected[chosen], sites[chosen], edge)]
             self.receiver[selected[fresh]] = receivers[fresh]
-
-    def _join(self, calls: Array, instances: Array) -> tuple[Array, Array, Array]:
-        """Each call with each class that can receive it: the class, the signature and the site."""
-        if not calls.size or not instances.size:
-            return _NONE, _NONE, _NONE
-        wanted = np.zeros(len(self.table.names), bool)
-        wanted[calls[0]] = True
-        supertypes, classes = instances[:, where(wanted.take(instances[0]))]
-        order = supertypes.argsort(kind="stable")
-        bounds = starts_of(np.bincount(supertypes, minlength=0))
-        chosen = where(calls[0] < len(bounds) - 1)
-        rows, call = rows_of(bounds, calls[0][chosen])
-        call = chosen[call]
-        return classes[order[rows]], calls[1][call], calls[2][call]
 
     @cached_property
     def loaded(self) -> Array:
@@ -261,13 +218,6 @@ class Reach:
         if not len(sites):
             return NEVER, UNREACHED
         return int(sites[0]), level if level == UNREACHED else int(level_of(index.site_guard[sites], level)[0])
-
-    def first_calls(self, owners: Array) -> Array:
-        """The first site that calls each of these types."""
-        sites = np.empty(len(self.table.names), np.int64)
-        sites[self._calls[0, ::-1]] = self._calls[2, ::-1]
-        first: Array = sites[owners]
-        return first
 
     def parents(self, method: int) -> Iterable[int]:
         """The sites that must run before the method does: its caller's, and the one that creates its receiver."""

@@ -126,6 +126,7 @@ class Reflection:
         """A type that is called but never created must get its instances from a container."""
         reach = self._reach
         supertypes, classes = self._components
-        chosen = where(reach.called[supertypes] & ~reach.has_instance[supertypes])
+        sites = reach.dispatch.first_call[supertypes]
+        chosen = where((sites >= 0) & ~reach.dispatch.has_instance[supertypes])
         if len(chosen):
-            reach.create(classes[chosen], reach.first_calls(supertypes[chosen]), Edge.REFLECTION, any_constructor=True)
+            reach.create(classes[chosen], sites[chosen], Edge.REFLECTION, any_constructor=True)

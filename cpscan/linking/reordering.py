@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, where
+from cpscan.binary.arrays import Array, rows_of, where
+from cpscan.linking.classes import ClassTable
 from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
 from cpscan.linking.reach import UNREACHED, Reach
@@ -17,18 +18,19 @@ Contest = tuple[Place, Place, Sequence[str]]  # the winner, an entry that might 
 
 def failures_in_other_orders(reach: Reach, faults: Faults, contests: Sequence[Contest]) -> Iterator[Failure]:
     resolver, table, index = reach.resolver, reach.table, reach.table.index
+    rivalries = [rows for contest in contests if len((rows := _differing(table, contest))[0])]
     contested = np.zeros(len(table.names) + 1, bool)
-    contested[[table.row_of(winner, name) or 0 for winner, _, names in contests for name in names]] = True
+    for ours, _ in rivalries:
+        contested[ours] = True
     refs = where(contested.take(resolver.owner) & (resolver.member != ABSENT) & (resolver.fault == 0))
     lost: list[tuple[Array, Array]] = []
-    for winner, rival, names in contests:
-        instead = np.full(len(table.names), -1)
-        instead[[table.row_of(winner, name) or 0 for name in names]] = [table.row_of(rival, name) for name in names]
+    for ours, theirs in rivalries:
+        instead = np.full(len(table.names), -1, np.int32)
+        instead[ours] = theirs
         asked = refs[instead[resolver.owner[refs]] >= 0]
         owners, members = instead[resolver.owner[asked]], resolver.member[asked]
         found = resolver.resolve(owners, index.ref_signature[asked], resolver.member_flags[members] & METHOD == 0)
-        gone = (found == ABSENT) & ~resolver.hierarchy.incomplete[owners]
-        if gone.any():
+        if (gone := (found == ABSENT) & ~resolver.hierarchy.incomplete[owners]).any():
             lost.append((asked[gone], instead))
     wanted = np.zeros(len(resolver.use), bool)
     for broken, _ in lost:
@@ -46,3 +48,11 @@ def failures_in_other_orders(reach: Reach, faults: Faults, contests: Sequence[Co
             if (instead[table.member_class[reach.chain(failure.site)]] >= 0).any():
                 failure.level = UNREACHED
             yield failure
+
+
+def _differing(table: ClassTable, contest: Contest) -> tuple[Array, Array]:
+    """The rows of both sides' copies, unless the two declare all the same members."""
+    names = contest[2]
+    ours, theirs = (np.array([table.row_of(place, name) for name in names], np.intp) for place in contest[:2])
+    one, other = (table.index.signature[rows_of(table.member_starts, rows)[0]] for rows in (ours, theirs))
+    return (ours[:0], theirs[:0]) if len(one) == len(other) and one.sum() == other.sum() else (ours, theirs)

@@ -8,7 +8,7 @@ from cpscan.binary.arrays import Array, KeyTable, distinct, rows_of, starts_of, 
 from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PROTECTED, PUBLIC, STATIC
 from cpscan.linking.classes import MISSING
 from cpscan.linking.hierarchy import LOADS, Hierarchy
-from cpscan.scanner.index import INITIALIZER, METHOD, ON_INTERFACE, ON_SELF, SIGNATURE_BITS, USE_MASK, Use
+from cpscan.scanner.index import INITIALIZER, METHOD, ON_INTERFACE, ON_SELF, USE_MASK, Use, member_key
 
 ABSENT, CONFLICT = -1, -2
 _POLYMORPHIC = ("java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle")
@@ -50,7 +50,7 @@ class Resolver:
         index = self.table.index
         # One more row, with no flag set, answers for ABSENT.
         self.member_flags = np.append(index.member_flags, np.uint16(0))
-        self._members = KeyTable(_keys(self.table.member_class, index.signature))
+        self._members = KeyTable(member_key(self.table.member_class, index.signature))
         self.use, self.owner = index.ref_use & USE_MASK, self.table.type_class.take(index.ref_type)
         self.member = np.full(len(self.use), ABSENT, np.int32)
         named = where((self.use <= Use.CONSTRUCT.value) & (self.owner >= 0))
@@ -59,7 +59,7 @@ class Resolver:
         self.faulty_sites, self.site_faults = self._check_sites(restricted)
 
     def declared(self, classes: Array, signatures: Array) -> Array:
-        return self._members.find(_keys(classes, signatures))
+        return self._members.find(member_key(classes, signatures))
 
     def _in_superclasses(self, classes: Array, signatures: Array, unless: int = 0) -> Array:
         """The first declaration from each class upward that has none of the flags `unless`."""
@@ -88,7 +88,7 @@ class Resolver:
     def resolve(self, classes: Array, signatures: Array, is_field: Array) -> Array:
         members = self.declared(classes, signatures)
         rest = where(members == ABSENT)
-        first, number = distinct(_keys(classes[rest], signatures[rest]))
+        first, number = distinct(member_key(classes[rest], signatures[rest]))
         members[rest] = self._inherited(*(column[rest[first]] for column in (classes, signatures, is_field)))[number]
         return members
 
@@ -207,10 +207,3 @@ class Resolver:
         faults[allowed & _WRITES[self.use[refs]] & (flags & FINAL > 0) & (declarers != users)] = Fault.FINAL_WRITE
         faults[(table.flags[owners] & PUBLIC == 0) & (table.package[owners] != package)] = Fault.CLASS_ACCESS
         return faults
-
-
-def _keys(classes: Array, signatures: Array) -> Array:
-    keys: Array = classes.astype(np.uint64)
-    keys <<= SIGNATURE_BITS
-    keys |= signatures
-    return keys

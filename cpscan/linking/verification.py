@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, where
+from cpscan.binary.arrays import Array, KeyTable, distinct, where
 from cpscan.binary.classfile import INTERFACE, PUBLIC, ClassFile
 from cpscan.binary.names import binary_name, classes_in
 from cpscan.delegation.defining import INCOMPATIBLE
@@ -18,9 +18,10 @@ from cpscan.linking.reach import BRANCHY, ENTRY, SURE, Reach
 from cpscan.linking.verifier import Assignment, assignments
 from cpscan.scanner.search_path import Place
 
-# Following types through every method would take longer than the rest of a large scan. Classes that show no sign of
-# trouble are verified, nearest the entry points first, until their methods hold this many references.
-UNSUSPECTED_BUDGET = 25_000
+# Following types through every method would take longer than all the rest of a scan. Every class that names one that
+# does not load is verified. Of the others, those nearest the entry points are, until their code holds this many
+# references: once for classes whose entry is at odds with one that they use, and once for the rest.
+BUDGET = 6_000
 
 
 @lru_cache(maxsize=1024)
@@ -47,17 +48,28 @@ class Verification:
         fails = (targets == MISSING) | (self._hierarchy.error[targets] != LOADS)
         foreign = ~fails & (targets < table.linked) & (table.place[targets] != homes)
         # An absent library is an error only near the entry points, so further out it is not worth verifying for.
-        number = {place: n for n, place in enumerate(table.places)}
-        at_odds = [number[x.place] << 32 | number[x.holder] for x in skewed if x.place in number and x.holder in number]
-        suspect = foreign & np.isin(homes.astype(np.int64) << 32 | table.place[targets], at_odds)
-        suspect |= fails & (levels[rows][owners] < BRANCHY)
+        suspect = fails & (levels[rows][owners] < BRANCHY)
         further = where(fails & ~suspect)
-        suspect[further] = [self._is_skew(type_) for type_ in types[further].tolist()]
-        suspected, other = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
-        suspected[owners[suspect]], other[owners[foreign]] = True, True
-        rest = rows[other & ~suspected]
-        sizes = table.site_starts[table.member_starts[rest + 1]] - table.site_starts[table.member_starts[rest]]
-        return np.sort(np.append(rows[suspected], rest[sizes.cumsum() - sizes < UNSUSPECTED_BUDGET]))
+        first, number = distinct(types[further])
+        suspect[further] = np.array([self._is_skew(type_) for type_ in types[further[first]].tolist()], bool)[number]
+        numbers = {place: n for n, place in enumerate(table.places)}
+        pairs = {
+            numbers[x.place] << 32 | numbers[x.holder] for x in skewed if x.place in numbers and x.holder in numbers
+        }
+        at_odds = foreign & (
+            KeyTable(np.array(list(pairs), np.uint64)).find(
+                (homes.astype(np.int64) << 32 | table.place[targets]).view(np.uint64)
+            )
+            >= 0
+        )
+        rank = np.zeros(len(rows), np.uint8)
+        for value, chosen in enumerate((foreign, at_odds, suspect), 1):
+            rank[owners[chosen]] = value
+        sizes = table.site_starts[table.member_starts[rows + 1]] - table.site_starts[table.member_starts[rows]]
+        within = [rows[rank == 3]]
+        for chosen in (rank == 2, rank == 1):
+            within.append(rows[chosen][sizes[chosen].cumsum() - sizes[chosen] < BUDGET])
+        return np.sort(np.concatenate(within))
 
     def _is_skew(self, type_: int) -> bool:
         table, row = self._table, int(self._table.type_class[type_])

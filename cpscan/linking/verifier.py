@@ -5,6 +5,7 @@ One pass follows the types on the stack and in locals. Where it cannot tell a ty
 
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cpscan.binary import bytecode as op
@@ -190,13 +191,22 @@ class _Pass:
             self.locals[slot] = self._pop("J" if opcode in (55, 57) else "I")
 
     def _use_member(self, opcode: int, index: int) -> None:
-        name, descriptor = self.file.name_and_type(index)
-        *parameters, result = types_in(descriptor)
-        if opcode in (op.PUTSTATIC, op.PUTFIELD):
-            parameters, result = [result], "V"
-        for type_ in reversed(parameters):
+        parameters, receiver, result = _effect_of_member(self.file, opcode, index)
+        for type_ in parameters:
             self._pop(type_)
-        if op.GETFIELD <= opcode <= op.INVOKEINTERFACE and opcode != op.INVOKESTATIC:
-            owner = "I" if name == "<init>" else _class_type(self.file.member_ref(index)[0])
-            self._pop(owner, is_receiver=opcode == op.INVOKEINTERFACE)
-        self.stack += _slots(result)
+        if receiver:
+            self._pop(receiver, is_receiver=opcode == op.INVOKEINTERFACE)
+        self.stack += result
+
+
+@lru_cache(maxsize=1024)
+def _effect_of_member(file: ClassFile, opcode: int, index: int) -> tuple[list[str], str | None, list[Type]]:
+    """The types that the instruction takes, last first; its receiver's; and what it pushes."""
+    name, descriptor = file.name_and_type(index)
+    *parameters, result = types_in(descriptor)
+    if opcode in (op.PUTSTATIC, op.PUTFIELD):
+        parameters, result = [result], "V"
+    receiver = None
+    if op.GETFIELD <= opcode <= op.INVOKEINTERFACE and opcode != op.INVOKESTATIC:
+        receiver = "I" if name == "<init>" else _class_type(file.member_ref(index)[0])
+    return parameters[::-1], receiver, _slots(result)

@@ -1,4 +1,4 @@
-"""The index cache: one file for each jar's content. A fault here may cost time, never the answer."""
+"""The cache: what was worked out from jars, keyed by their content. A fault here may cost time, never the answer."""
 
 import contextlib
 import hashlib
@@ -6,35 +6,31 @@ import logging
 import os
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import deflate
 import msgspec
-import numpy as np
-
-from cpscan.scanner.index import COLUMNS, Index
 
 SIZE_LIMIT = 1 << 30
-_SUFFIX = ".index"
-_INDEXING_CODE = (
-    "binary/arrays", "binary/batch", "binary/bytecode", "binary/classfile", "scanner/cache", "scanner/entries",
-    "scanner/guards", "scanner/index", "scanner/indexer", "scanner/sites", "scanner/symbols",
-)  # fmt: skip
+_SUFFIX = ".cpscan"
+
+Value = TypeVar("Value")
 
 
-class _Stored(msgspec.Struct, array_like=True):
-    key: str
-    types: list[str]
-    columns: list[tuple[str, memoryview]]
+def _checksum(path: Path, data: bytes | memoryview) -> bytes:
+    """It covers the key too, so a file under another's name is refused."""
+    return deflate.crc32(data, deflate.crc32(path.name.encode())).to_bytes(4)
 
 
 @cache
 def _code_digest() -> bytes:
     """Part of every key, so that no release reads what another wrote."""
     root = Path(__file__).parents[1]
-    return hashlib.sha256(b"".join((root / f"{name}.py").read_bytes() for name in _INDEXING_CODE)).digest()
+    files = sorted(path for layer in ("binary", "scanner", "graph") for path in (root / layer).glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
 
 
-class IndexCache:
+class Cache:
     def __init__(self) -> None:
         folder = os.environ.get("CPSCAN_CACHE_DIR")
         if not folder:
@@ -43,32 +39,31 @@ class IndexCache:
             folder = user_cache_dir("cpscan")
         self._folder, self._writable, self._written = Path(folder), True, False
 
-    def _path(self, digest: str) -> Path:
-        return self._folder / (hashlib.sha256(_code_digest() + digest.encode()).hexdigest() + _SUFFIX)
+    def _path(self, key: str) -> Path:
+        return self._folder / (hashlib.sha256(_code_digest() + key.encode()).hexdigest() + _SUFFIX)
 
-    def load(self, digest: str) -> Index | None:
-        path = self._path(digest)
+    def load(self, key: str, type_: type[Value]) -> Value | None:
+        path = self._path(key)
         try:
             data = memoryview(path.read_bytes() if path.is_file() else b"")
-            stored = msgspec.msgpack.decode(data[4:], type=_Stored)
-            if stored.key != path.stem or deflate.crc32(data[4:]) != int.from_bytes(data[:4]):
+            if data[:4] != _checksum(path, data[4:]):
                 return None
+            value = msgspec.msgpack.decode(data[4:], type=type_)
         except (OSError, msgspec.MsgspecError, UnicodeDecodeError):
             return None
         with contextlib.suppress(OSError):
             os.utime(path)
-        return Index(stored.types, *(np.frombuffer(column, dtype) for dtype, column in stored.columns))
+        return value
 
-    def store(self, digest: str, index: Index) -> None:
+    def store(self, key: str, value: object) -> None:
         if not self._writable:
             return
-        path, columns = self._path(digest), [np.ascontiguousarray(getattr(index, name)) for name in COLUMNS]
-        data = msgspec.msgpack.encode(_Stored(path.stem, index.types, [(x.dtype.str, x.data) for x in columns]))
+        path, data = self._path(key), msgspec.msgpack.encode(value)
         # Renaming a whole file into place keeps concurrent and killed scans safe; `trim` clears what they leave.
         scratch = path.with_name(f"{os.urandom(8).hex()}.partial{_SUFFIX}")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            scratch.write_bytes(deflate.crc32(data).to_bytes(4) + data)
+            scratch.write_bytes(_checksum(path, data) + data)
             scratch.replace(path)
             self._written = True
         except OSError as error:

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from cpscan.binary import bytecode as op
-from cpscan.binary.arrays import Array, KeyTable, hash_texts, owners_of, spans, where
+from cpscan.binary.arrays import Array, KeyTable, distinct, hash_texts, owners_of, spans, translate, where
 from cpscan.binary.classfile import Tag
 from cpscan.scanner.index import Guard, Use, signatures
 from cpscan.scanner.sites import Sites
@@ -42,18 +42,17 @@ _PRESENCE_FIELD = re.compile(rb"(?i)available|present").search
 _NEVER_RETURNS = re.compile(rb"(?i)rethrow|propagate|sneakyThrow|^throw|^exit$|^halt$").search
 _SCALA_NON_FATAL = signatures([("MODULE$", "Lscala/util/control/NonFatal$;")])[0]
 _CLINIT = signatures([("<clinit>", "()V")])[0]
-_HANDLER_STEPS = 100
+_HANDLER_STEPS = 10  # jumps; a handler that rethrows does so well before
 
 
 class Guards:
     def __init__(self, sites: Sites) -> None:
         self._sites, self._bodies, self._symbols, self._batch = sites, sites.bodies, sites.symbols, sites.bodies.batch
-        self._flow = _FLOW.take(self._bodies.opcodes)
-        self._jumps = where(self._flow)
+        self._flow = translate(self._bodies.opcodes, _FLOW)
+        self._jumps = where(self._flow != 0)
         self._reach = self._reach_of_jumps()
         self.flags = np.zeros(len(sites.at), np.uint16)
-        forward = self._jumps[self._flow[self._jumps] != _THROW]  # throwing on a bad argument makes nothing optional
-        self._mark(Guard.CONDITIONAL, forward, self._reach[forward])
+        self._mark_conditional()
         self._mark_handlers()
         self._mark_probes()
         self._mark_tests()
@@ -72,12 +71,12 @@ class Guards:
         reach[self._jumps] = np.clip(target, 0, end)
         return reach
 
-    def _mark(self, guard: Guard, instructions: Array, ends: Array) -> None:
-        """Flag the sites from each instruction up to its end offset."""
-        reach = np.zeros(len(self._bodies.at) + 1, np.int32)
-        reach[instructions + 1] = ends
-        covered = np.maximum.accumulate(reach, out=reach).take(self._sites.instruction) > self._sites.at
-        self.flags |= covered * np.uint16(guard)
+    def _mark_conditional(self) -> None:
+        """A site is conditional if some earlier jump reaches past it. Throwing on a bad argument skips nothing."""
+        jumps = self._jumps[self._flow[self._jumps] != _THROW]
+        furthest = np.append(0, np.maximum.accumulate(self._reach[jumps]))
+        followers = np.diff(self._sites.instruction.searchsorted(jumps), prepend=0, append=len(self.flags))
+        self.flags |= (furthest.repeat(followers) > self._sites.at) * np.uint16(Guard.CONDITIONAL)
 
     def _mark_ranges(self, guards: Array, starts: Array, ends: Array) -> None:
         first = self._sites.at.searchsorted(starts)
@@ -106,7 +105,7 @@ class Guards:
         # As in `if (isPresent("a.B", loader))`.
         names = where(sites.use == Use.NAME.value)
         names = names[self._symbols.type[sites.slot[names]] >= 0]
-        calls = np.unique(np.minimum(names[:, None] + np.arange(1, 4), len(sites.use) - 1))
+        calls = np.minimum(names[:, None] + np.arange(1, 4), len(sites.use) - 1).ravel()
         calls = calls[(sites.use[calls] == Use.STATIC.value) | (sites.opcode[calls] == op.INVOKESPECIAL)]
         self._mark_branches(Guard.PROBED, calls[self._returns_boolean(calls)], 1)
 
@@ -162,10 +161,8 @@ class Guards:
 
     def _recover(self, handlers: Array, specific: Array) -> Array:
         """Whether some path from each handler returns. One that names the error may also throw another in its place."""
-        sites, bodies = self._sites, self._bodies
-        count = len(bodies.at)
+        sites, bodies, count = self._sites, self._bodies, len(self._bodies.at)
         owner, here, recovers = np.arange(len(handlers)), handlers, np.zeros(len(handlers), bool)
-        seen = np.empty(0, np.intp)
         for _ in range(_HANDLER_STEPS):
             if not len(here) or not len(self._jumps):
                 return recovers
@@ -183,9 +180,9 @@ class Guards:
             target = bodies.at.searchsorted(self._reach[jumps])
             recovers[owner[(flow == _RETURN) | (flow == _SWITCH) | ((flow == _GOTO) & (target < jumps))]] = True
             taken, fallen = (flow <= _GOTO) & (target > jumps), flow == _BRANCH
-            paths = np.concatenate([owner[taken] * count + target[taken], owner[fallen] * count + jumps[fallen] + 1])
-            paths = np.setdiff1d(paths[paths < count * len(handlers)], seen)
-            owner, here = np.divmod(paths[~recovers[paths // count]], count)
-            seen = np.concatenate([seen, paths])
+            paths = np.concatenate([owner[taken] << 32 | target[taken], owner[fallen] << 32 | jumps[fallen] + 1])
+            paths = paths[distinct(paths)[0]]
+            paths = paths[~recovers[paths >> 32] & (paths & 0xFFFFFFFF < count)]
+            owner, here = paths >> 32, paths & 0xFFFFFFFF
         recovers[owner] = True
         return recovers

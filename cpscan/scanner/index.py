@@ -105,9 +105,28 @@ _CHILDREN = {
 }
 
 
+Packed = tuple[list[str], list[tuple[str, memoryview]]]
+
+
+def pack(index: Index) -> Packed:
+    columns = (np.ascontiguousarray(getattr(index, name)) for name in COLUMNS)
+    return index.types, [(column.dtype.str, column.data) for column in columns]
+
+
+def unpack(packed: Packed) -> Index:
+    return Index(packed[0], *(np.frombuffer(data, dtype) for dtype, data in packed[1]))
+
+
 def signature_of(name_hashes: Array, descriptor_hashes: Array) -> Array:
     signatures: Array = (name_hashes * MIX + descriptor_hashes) >> (64 - SIGNATURE_BITS)
     return signatures
+
+
+def member_key(classes: Array, signatures: Array) -> Array:
+    keys: Array = classes.astype(np.uint64)
+    keys <<= SIGNATURE_BITS
+    keys |= signatures
+    return keys
 
 
 def signatures(members: Sequence[tuple[str, str]]) -> Array:

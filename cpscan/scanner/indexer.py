@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cpscan.binary.arrays import MIX, Array, distinct, starts_of, where
+from cpscan.binary.arrays import MIX, Array, KeyTable, distinct, starts_of, where
 from cpscan.binary.batch import Bodies, ClassBatch, MalformedError, require
-from cpscan.binary.classfile import Tag
+from cpscan.binary.classfile import STATIC, Tag
 from cpscan.binary.stub import stub_class
 from cpscan.model.errors import FormatError
 from cpscan.scanner.guards import Guards
@@ -22,12 +22,16 @@ from cpscan.scanner.index import (
     Guard,
     Index,
     Use,
+    member_key,
     signatures,
 )
 from cpscan.scanner.sites import Sites
 from cpscan.scanner.symbols import Symbols, table_slots
 
 _PLACEHOLDER = stub_class("unreadable")
+_INSTANCE_FIELD, _STATIC_FIELD = 1, 2
+_FIELD_KIND = np.full(len(Use), -1, np.int8)  # not for getstatic, which may initialise an interface
+_FIELD_KIND[[Use.GET_FIELD, Use.PUT_FIELD, Use.PUT_STATIC]] = _INSTANCE_FIELD, _INSTANCE_FIELD, _STATIC_FIELD
 _NAME, _TYPES = "Ljava/lang/String;", "[Ljava/lang/Class;"
 _READS_ONE = signatures([
     (f"get{system}Resource{form}", f"({_NAME})L{result};")
@@ -72,16 +76,18 @@ def _index(batch: ClassBatch, bodies: bool) -> Index:
 
     nothing = np.empty(0, np.intp)
     member, slot, use, guard = _sites(Sites(Bodies(batch), symbols)) if bodies else (nothing,) * 4
-    types = symbols.type.take(slot)
-    use = use.astype(np.uint8) | (batch.tags.take(slot) == Tag.INTERFACE_METHODREF.value) * np.uint8(ON_INTERFACE)
-    signature = symbols.hash.take(slot) * (use & ~np.uint8(ON_INTERFACE) <= Use.CONSTRUCT.value)
-    use |= (types == name.take(batch.slot_class.take(slot))) * np.uint8(ON_SELF)
+    is_own = symbols.type == name.take(batch.slot_class)
+    needed = where(_own_fields(symbols, is_own, member_flags).take(slot) != _FIELD_KIND.take(use))
+    member, slot, use, guard = (column.take(needed) for column in (member, slot, use.astype(np.uint8), guard))
+    types, signature = symbols.type.take(slot), symbols.hash.take(slot) * (use <= Use.CONSTRUCT.value)
+    use |= ((batch.tags == Tag.INTERFACE_METHODREF.value) * np.uint8(ON_INTERFACE) | is_own * np.uint8(ON_SELF)).take(
+        slot
+    )
     refs, site_ref = distinct(signature * MIX + (types.astype(np.uint64) << 8 | use))
 
     mentioner, mentions = (np.concatenate(column) for column in zip(*symbols.mentions))
-    pairs = np.sort(
-        (mentioner.astype(np.int64) << 32 | mentions)[distinct(mentioner.astype(np.int64) << 32 | mentions)[0]]
-    )
+    pairs = mentioner.astype(np.int64) << 32 | mentions
+    pairs = np.sort(pairs[distinct(pairs)[0]])
     readers = _callers(symbols, _READS_ONE) & ~_callers(symbols, _READS_ALL)
     strings = symbols.strings[readers[batch.slot_class[symbols.strings]]]
 
@@ -110,6 +116,22 @@ def _index(batch: ClassBatch, bodies: bool) -> Index:
         ref_signature=signature[refs],
         ref_use=use[refs],
     )
+
+
+def _own_fields(symbols: Symbols, is_own: Array, member_flags: Array) -> Array:
+    """By slot, the kind of field that a reference names, if its own class declares it.
+
+    A third of all references are such. They cannot fail and lead nowhere, so the index leaves them out.
+    """
+    batch, fields = symbols.batch, where(member_flags & METHOD == 0)
+    slots = where(is_own & (batch.tags == Tag.FIELDREF.value))
+    declared = KeyTable(member_key(batch.member_class[fields], symbols.member_signatures[fields]))
+    found = declared.find(member_key(batch.slot_class[slots], symbols.hash[slots]))
+    kinds = np.zeros(len(is_own), np.int8)
+    kinds[slots[found >= 0]] = np.where(
+        member_flags[fields[found[found >= 0]]] & STATIC, _STATIC_FIELD, _INSTANCE_FIELD
+    )
+    return kinds
 
 
 def _types(symbols: Symbols, classes: Array, slots: Array) -> Array:

@@ -1,16 +1,17 @@
 """The indexes of entries: from memory, from the cache, or built on all cores."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from cpscan.scanner.cache import IndexCache
+from cpscan.scanner.cache import Cache
 from cpscan.scanner.entries import Entry
-from cpscan.scanner.index import Index, join, split
+from cpscan.scanner.index import Index, Packed, join, pack, split, unpack
 from cpscan.scanner.indexer import index_classes
 from cpscan.scanner.workers import run_jobs, usable_cores
 
@@ -30,7 +31,7 @@ class Library:
     """Indexes each entry once, however many classpaths share it."""
 
     def __init__(self, *, cache: bool, progress: Progress | None = None) -> None:
-        self._cache = IndexCache() if cache else None
+        self.cache = Cache() if cache else None
         self._progress = progress
         self._indexes: dict[Entry, Index] = {}
 
@@ -43,9 +44,11 @@ class Library:
     def load(self, entries: Iterable[Entry]) -> None:
         """Entries without classes have no index."""
         wanted = [entry for entry in dict.fromkeys(entries) if entry not in self._indexes and entry.classes]
-        sizes = [entry.size for entry in wanted]
+        sizes = Counter(entry.size for entry in wanted)
         # Without the cache, hashing pays only where it may show two jars to be one.
-        hashed = wanted if self._cache else [entry for entry in wanted if sizes.count(entry.size) > 1]
+        hashed = wanted if self.cache else [entry for entry in wanted if sizes[entry.size] > 1]
+        if not wanted:
+            return
         with ThreadPoolExecutor(usable_cores()) as threads:
             digests = dict(zip(hashed, threads.map(lambda entry: entry.digest(), hashed)))
         twins: dict[object, list[Entry]] = {}
@@ -53,16 +56,16 @@ class Library:
             twins.setdefault(digests.get(entry) or entry, []).append(entry)
         missing = []
         for key, group in twins.items():
-            if self._cache and isinstance(key, str) and (index := self._cache.load(key)):
-                self._indexes |= dict.fromkeys(group, index)
+            if self.cache and isinstance(key, str) and (packed := self.cache.load(key, Packed)):
+                self._indexes |= dict.fromkeys(group, unpack(packed))
             else:
                 missing.append(key)
         for key, index in zip(missing, self._build([twins[key][0] for key in missing])):
             self._indexes |= dict.fromkeys(twins[key], index)
-            if self._cache and isinstance(key, str):
-                self._cache.store(key, index)
-        if self._cache:
-            self._cache.trim()
+            if self.cache and isinstance(key, str):
+                self.cache.store(key, pack(index))
+        if self.cache:
+            self.cache.trim()
 
     def _build(self, entries: Sequence[Entry]) -> list[Index]:
         batches = _batches(entries)
@@ -89,7 +92,7 @@ def _batches(entries: Sequence[Entry]) -> list[list[Shard]]:
     for entry, class_sizes in enumerate(sizes):
         batch = (before + class_sizes.cumsum() - class_sizes) * count // total
         cuts = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(batch)]
-        for start, stop in zip(cuts, cuts[1:]):
+        for start, stop in pairwise(cuts):
             batches[batch[start]].append(Shard(entry, start, stop))
         before += int(class_sizes.sum())
     return [batch for batch in batches if batch]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cpscan.binary import bytecode as op
-from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, where
+from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, translate, where
 from cpscan.binary.batch import Bodies, require
 from cpscan.binary.classfile import Tag
 from cpscan.scanner.index import Use, signatures
@@ -33,7 +33,7 @@ class Sites:
 
     def __init__(self, bodies: Bodies, symbols: Symbols) -> None:
         self.bodies, self.symbols, batch = bodies, symbols, bodies.batch
-        self.instruction = where(_IS_SITE.take(bodies.opcodes))
+        self.instruction = where(translate(bodies.opcodes, _IS_SITE))
         self.at, self.opcode = bodies.at.take(self.instruction), bodies.opcodes.take(self.instruction)
         self.body = bodies.body_at(self.at)
         self.owner = bodies.owner.take(self.body)
@@ -52,7 +52,7 @@ class Sites:
         ]
         self.use[for_name] = Use.FOR_NAME
         # `loadClass` and the longer `forName` need not initialise, so their names stay plain names.
-        self.lookups = np.union1d(for_name, strings[self._in_body_with(_LOOKUPS)[self.body[strings]]])
+        self.lookups = np.append(for_name, strings[self._in_body_with(_LOOKUPS)[self.body[strings]]])
         symbols.name_classes_in_strings(self.slot[for_name])
         self.lookups = self.lookups[symbols.type[self.slot[self.lookups]] >= 0]
         literals = where((tags == Tag.CLASS.value) & (self.use == Use.LITERAL.value))

@@ -37,21 +37,26 @@ def start_method() -> str:
 
 
 def run_jobs(work: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job]) -> Iterator[Result]:
-    """The results in order. `shared` reaches each worker once."""
+    """Starts the jobs at once and gives their results in order. `shared` reaches each worker once."""
     count = min(usable_cores(), len(jobs))
     if count < 2:
-        yield from (work(shared, job) for job in jobs)
-        return
+        return (work(shared, job) for job in jobs)
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(count, multiprocessing.get_context(start_method()), _start, (shared,))
-    try:
-        yield from pool.map(_work, [work] * len(jobs), jobs)
-    except BrokenProcessPool as error:
-        raise CpscanError("a worker process died, perhaps for lack of memory; CPSCAN_JOBS=1 uses less") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+    def results() -> Iterator[Any]:
+        try:
+            yield (started := pool.map(_work, [work] * len(jobs), jobs))
+            yield from started
+        except BrokenProcessPool as error:
+            raise CpscanError("a worker process died, perhaps for lack of memory; CPSCAN_JOBS=1 uses less") from error
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    next(running := results())
+    return running
 
 
 def _start(shared: object) -> None:

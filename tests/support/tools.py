@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,15 +17,21 @@ def program(name):
     return shutil.which(name) or absent(name)
 
 
+def _release(home):
+    if (home / "release").exists():
+        return int(re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())[1])
+    banner = subprocess.run([home / "bin/java", "-version"], capture_output=True, text=True).stderr
+    return int(re.search(r'version "(?:1\.)?(\d+)', banner)[1])
+
+
 def _installed_jdks():
     named = os.environ.get("CPSCAN_TEST_JDKS", "").split(os.pathsep)
     on_path = [Path(java).resolve().parents[1] for java in [shutil.which("java")] if java]
     homes = [*map(Path, filter(None, named)), *on_path, *sorted(Path("/usr/lib/jvm").glob("*"))]
     found = {}
     for home in homes:
-        if (home / "bin/java").exists() and (home / "release").exists():
-            version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())
-            found.setdefault(int(version[1]), home.resolve())
+        if (home / "bin/java").exists() and home.resolve() not in found.values():
+            found.setdefault(_release(home), home.resolve())
     return dict(sorted(found.items()))
 
 
