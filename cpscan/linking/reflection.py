@@ -28,6 +28,7 @@ class Reflection:
         self._reach, self._providers, self._table, self._resolver = reach, providers, reach.table, reach.resolver
         self.lookups: list[tuple[Provider, int, int]] = []  # with the site and level of a ServiceLoader call
         self._waiting = np.empty(0, np.intp)
+        self._examined = 0
         self._invoked: set[int] = set()
         wanted = {name: signatures(methods) for name, methods in _ABILITIES.items()}
         on_platform = where(self._resolver.owner >= self._table.linked)
@@ -112,21 +113,35 @@ class Reflection:
                     reach.enter(np.array(named), np.full(len(named), site), Edge.REFLECTION)
 
     @cached_property
-    def _components(self) -> tuple[Array, Array]:
-        """Concrete classes that no code creates, by each supertype that has very few of them."""
+    def _is_component(self) -> Array:
+        """The concrete classes that no code creates, so that only reflection can."""
         table, resolver = self._table, self._resolver
-        never = self._reach.hierarchy.loads & (table.flags & (ABSTRACT | INTERFACE) == 0)
+        never = np.append(self._reach.hierarchy.loads & (table.flags & (ABSTRACT | INTERFACE) == 0), False)
         never[resolver.owner[(resolver.use == Use.NEW.value) | (resolver.use == Use.CONSTRUCT.value)]] = False
-        classes = where(never[: table.linked])
+        never[table.linked :] = False
+        return never
+
+    @cached_property
+    def _implementations(self) -> tuple[Array, Array]:
+        """The supertypes that have very few components, and those components."""
+        classes = where(self._is_component)
         supertypes, owners = self._reach.hierarchy.ancestors(classes)
-        few = (supertypes < table.linked) & (np.bincount(supertypes)[supertypes] <= _FEW_CANDIDATES)
+        few = (supertypes < self._table.linked) & (np.bincount(supertypes)[supertypes] <= _FEW_CANDIDATES)
         return supertypes[few], classes[owners[few]]
 
     def _inject(self) -> None:
-        """A type that is called but never created must get its instances from a container."""
-        reach = self._reach
-        supertypes, classes = self._components
-        sites = reach.dispatch.first_call[supertypes]
-        chosen = where((sites >= 0) & ~reach.dispatch.has_instance[supertypes])
-        if len(chosen):
+        """What a container creates: the components that a class in use names, as in an annotation or a field, and
+        those behind a type that is called but never created."""
+        reach, table = self._reach, self._table
+        users = np.concatenate([np.empty(0, np.intp), *reach.initialisations[self._examined :]])
+        self._examined = len(reach.initialisations)
+        types, owners = table.mentions(users)
+        named = table.type_class[types]
+        chosen = where(self._is_component[named] & (named != users[owners]))
+        chosen = chosen[np.lexsort((named[chosen], owners[chosen]))]
+        reach.create(named[chosen], reach.initialised.site[users[owners[chosen]]], Edge.REFLECTION, any_constructor=True)
+        if reach.is_idle:
+            supertypes, classes = self._implementations
+            sites = reach.dispatch.first_call[supertypes]
+            chosen = where((sites >= 0) & ~reach.dispatch.has_instance[supertypes])
             reach.create(classes[chosen], sites[chosen], Edge.REFLECTION, any_constructor=True)
