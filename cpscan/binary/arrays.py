@@ -56,20 +56,28 @@ def unaligned(data: bytes | bytearray, dtype: str) -> Array:
     return np.ndarray(max(0, len(data) - np.dtype(dtype).itemsize + 1), dtype, data, strides=(1,))
 
 
-def hash_spans(data: bytes | bytearray, starts: Array, lengths: Array) -> Array:
-    """A 64-bit hash of each span. `data` must go on for 8 bytes after the last."""
-    words = (lengths // 8 + 1).astype(np.uint16)
+def word_blocks(data: bytes, starts: Array, lengths: Array) -> tuple[Array, list[Array]]:
+    """Copy spans into rows of 64-bit words, padded with zeros: their order, and a block for each width.
+
+    `data` must go on for 8 bytes after the last span.
+    """
+    words = ((lengths >> 3) + 1).astype(np.uint16)
     order = words.argsort(kind="stable")
     counts = np.bincount(words)
-    bounds = starts_of(counts)
-    starts, tails = starts[order], _LOW_BYTES[lengths[order] & 7]
-    hashed = np.empty(len(order), np.uint64)
+    bounds, blocks = starts_of(counts).tolist(), []
+    starts, tails = starts.take(order), _LOW_BYTES.take(lengths.take(order) & 7)
     for width in where(counts).tolist():
         group = slice(bounds[width], bounds[width + 1])
-        block = unaligned(data, f"V{8 * width}")[starts[group]].view("<u8").reshape(-1, width)
-        block[:, -1] &= tails[group]
-        block ^= block >> 32  # else a difference in the high bytes would reach only the high bits
-        hashed[group] = block @ _WEIGHTS[:width]
+        blocks.append(unaligned(data, f"V{8 * width}")[starts[group]].view("<u8").reshape(-1, width))
+        blocks[-1][:, -1] &= tails[group]
+    return order, blocks
+
+
+def hash_spans(data: bytes, starts: Array, lengths: Array) -> Array:
+    """A 64-bit hash of each span."""
+    order, blocks = word_blocks(data, starts, lengths)
+    # Without the shift, a difference in a word's high bytes would reach only the high bits.
+    hashed = np.concatenate([_WEIGHTS[:0], *((x ^ x >> 32) @ _WEIGHTS[: x.shape[1]] for x in blocks)])
     hashed ^= hashed >> 29
     result = np.empty_like(hashed)
     result[order] = hashed * MIX

@@ -28,9 +28,13 @@ CHECKS = {
 }
 
 
+def reads_all_classes(rules: Collection[str]) -> bool:
+    return broken_entry.RULE in rules or not set(rules).isdisjoint(linkage.RULES)
+
+
 def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
-    """An entry that cannot be read is reported whatever the rules are, or the gate would pass on less than its input."""
-    if broken_entry.RULE in rules:
+    """An unreadable entry is reported whatever the rules are, or the gate would pass on less than its input."""
+    if reads_all_classes(rules):
         subject.library.load(place.entry for place in subject.engine.places)
     if shadowed_class.RULE in rules:
         _ = subject.comparing  # other cores compare the copies while this one links

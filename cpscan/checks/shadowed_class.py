@@ -86,7 +86,9 @@ def _advice(subject: Subject, shadowing: Shadowing, differing: list[Difference])
         return f"if the override is deliberate, keep it in step with {others}; if not, rename or delete your copy", ()
     if len(shadowing.hidden) > 1:
         return f"keep only one of {some(list(name.values()))}", ()
-    if known := subject.rivals(winner, hidden):
+    shared = len(subject.overlaps.shared_by(winner, hidden))
+    # A jar can go only if the other has a good part of it; a rival in name may still be a library of its own.
+    if (known := subject.rivals(winner, hidden)) and 5 * shared > known[1].entry.class_count:
         rivals, drop = known
         return f"remove {name[drop]}: {rivals.reason}", _remove(drop, hidden if drop is winner else winner)
     one, other = winner.coordinate, hidden.coordinate
@@ -96,8 +98,11 @@ def _advice(subject: Subject, shadowing: Shadowing, differing: list[Difference])
     hidden_has_more = sum(len(x.only_in_hidden) - len(x.only_in_winner) for x in differing) > 0
     fuller, poorer = (hidden, winner) if hidden_has_more else (winner, hidden)
     for drop, keep in ((poorer, fuller), (fuller, poorer)):
-        if len(shadowing.names) >= drop.entry.class_count and not drop.element.own:
-            return f"remove {name[drop]}: {name[keep]} has all of its classes", _remove(drop, keep)
+        if 2 * shared > drop.entry.class_count and not drop.element.own:
+            most = "all" if shared >= drop.entry.class_count else f"{shared:,}"
+            return f"remove {name[drop]}: {name[keep]} has {most} of its {drop.entry.class_count:,} classes", _remove(
+                drop, keep
+            )
     fix = f"each has classes of its own, so use releases of {name[winner]} and {name[hidden]} that do not overlap"
     if any(x.only_in_winner for x in differing) != any(x.only_in_hidden for x in differing):
         fix += f"; until then, have {name[fuller]} come first, since its copies have all the members"

@@ -9,15 +9,18 @@ import numpy as np
 
 from cpscan.binary.arrays import where
 from cpscan.binary.names import binary_name, internal_name
-from cpscan.linking.classes import MISSING
 from cpscan.linking.linker import Linker
 from cpscan.scanner.search_path import Place
-from cpscan.scanner.services import SERVICES
 
 _DESCRIPTOR = re.compile(
-    r"(?i)META-INF/(?!maven/|services/|versions/|native-image/|proguard/|licen|notice|dependencies|index\.list|.*\.(mf|sf|rsa|dsa|ec|md|txt|html|kotlin_module)$).*|[^/]*\.(xml|properties|conf|ya?ml|json)"
+    r"[^/]*\.(xml|properties|conf|ya?ml|json)"
+    r"|META-INF/services/.*/.*"
+    r"|META-INF/(?!(maven|services|versions|native-image|proguard)/|licen|notice|dependencies|index\.list)"
+    r"(?!.*\.(mf|sf|rsa|dsa|ec|md|txt|html|kotlin_module|so|dll|jnilib|dylib)$).*",
+    re.IGNORECASE,
 )
-_CLASS_NAME = re.compile(rb"(?<![\w$.])(?:[a-z_][\w$]*\.)+[A-Z][\w$]*")
+_CLASS_NAME = re.compile(rb"(?:[a-z_][\w$]*\.)+[A-Z][\w$]*")
+_WORDS = bytes(x if re.match(rb"[\w$.]", bytes([x])) else ord(" ") for x in range(256))
 _LARGEST_DESCRIPTOR = 1 << 20
 
 
@@ -37,21 +40,13 @@ class References:
         edges: dict[Place, dict[Place, Reference]] = {place: {} for place in self._engine.places}
         bound = table.type_class[: len(table.type_place)]
         types = where((bound >= 0) & (bound < table.linked) & (table.place[bound] != table.type_place))
-        pairs, first, counts = np.unique(
-            table.type_place[types] << 32 | table.place[bound[types]], return_index=True, return_counts=True
-        )
-        names = (
-            np.minimum.reduceat(
-                bound[types][np.argsort(table.type_place[types] << 32 | table.place[bound[types]])],
-                counts.cumsum() - counts,
-            )
-            if len(types)
-            else first
-        )
-        for pair, row, count in zip(pairs.tolist(), names.tolist(), counts.tolist()):
-            edges[table.places[pair >> 32]][table.places[pair & 0xFFFFFFFF]] = Reference(
-                count, f"names {binary_name(table.names[row])}"
-            )
+        # Sorted by the two entries and then by the class, so that each run starts with its first class.
+        pairs, rows = table.type_place[types] * len(table.places) + table.place[bound[types]], bound[types]
+        keys = np.unique(pairs << 32 | rows)
+        starts = where(np.diff(keys >> 32, prepend=-1, append=-1))
+        for key, count in zip(keys[starts[:-1]].tolist(), np.diff(starts).tolist()):
+            source, target = (table.places[number] for number in divmod(key >> 32, len(table.places)))
+            edges[source][target] = Reference(count, f"names {binary_name(table.names[key & 0xFFFFFFFF])}")
         for service, providers in self._linker.providers.by_service.items():
             for provider in providers:
                 home = self._engine.find(self._linker.providers.context_of(provider.place), service)
@@ -103,7 +98,7 @@ class References:
                     queue.append(target)
 
     def _follow_descriptors(self, reached: dict[Place, Place | None]) -> None:
-        """Frameworks find classes through configuration and plug-in descriptors, which are read only if it comes to this."""
+        """Frameworks find classes through configuration and plug-in descriptors. They are read only if need be."""
         named = {place: self._named_in_resources(place) for place in self._engine.places}
         for place, targets in named.items():
             for target, reference in targets.items():
@@ -117,16 +112,12 @@ class References:
         self._spread(reached, list(reached))
 
     def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
-        table, loader, found = self._table, self._linker.providers.context_of(place), {}
-        for resource in sorted(place.entry.resources):
-            nested_service = resource.startswith(SERVICES) and "/" in resource.removeprefix(SERVICES)
-            if nested_service or _DESCRIPTOR.fullmatch(resource):
-                for name in dict.fromkeys(
-                    _CLASS_NAME.findall(place.entry.read_resource(resource)[:_LARGEST_DESCRIPTOR])
-                ):
-                    row = table.find(loader, internal_name(name.decode()))
-                    if row is not None and row != MISSING and row < table.linked:
-                        found.setdefault(table.place_of(row), Reference(1, f"names {name.decode()} in {resource}"))
+        loader, found = self._linker.providers.context_of(place), dict[Place, Reference]()
+        for resource in sorted(filter(_DESCRIPTOR.fullmatch, place.entry.resources)):
+            words = place.entry.read_resource(resource)[:_LARGEST_DESCRIPTOR].translate(_WORDS).split()
+            for name in (word.decode() for word in dict.fromkeys(words) if _CLASS_NAME.fullmatch(word)):
+                if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
+                    found.setdefault(holder, Reference(1, f"names {name} in {resource}"))
         return found
 
     def path_to(self, place: Place) -> list[Place]:

@@ -82,9 +82,13 @@ class Dispatch:
     def _join(self, calls: Array, instances: Array) -> tuple[Array, Array, Array]:
         if not calls.size or not instances.size:
             return calls[0, :0], calls[0, :0], calls[0, :0]
-        present = np.zeros(len(self.has_instance), bool)
-        present[instances[0]] = True
+        present = self.has_instance
+        if instances.shape[1] < calls.shape[1]:
+            present = np.zeros_like(present)
+            present[instances[0]] = True
         owners, signatures, sites = calls[:, where(present.take(calls[0]))]
+        if not len(owners):
+            return owners, owners, owners
         number = np.full(len(present), -1, np.int32)
         number[owners] = np.arange(len(owners))
         # Group the instances by the supertype that is called, which one of its calls stands for.

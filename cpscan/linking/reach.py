@@ -24,6 +24,7 @@ _CREATES, _VIRTUAL = uses(Use.NEW, Use.CONSTRUCT), uses(Use.VIRTUAL, Use.INTERFA
 _CALLS = uses(Use.VIRTUAL, Use.SPECIAL, Use.STATIC, Use.INTERFACE, Use.CONSTRUCT)
 # Dispatch has a cost that grows with the classpath, so a large one takes more direct steps between two rounds of it.
 _CLASSES_A_STEP = 40_000
+_ROUNDS_A_GUESS = 4
 _NONE = np.empty(0, np.intp)
 
 
@@ -93,23 +94,31 @@ class Reach:
         self.reflective: list[Array] = []  # references by name or class literal, for `extend` to take
         self._deferred: list[list[Array]] = [[] for _ in range(UNREACHED)]
         self._frontier: list[Array] = []
+        self._followed: list[tuple[Array, Array, Array]] = []  # references, their sites, and which are virtual
 
     def run(self, start: Callable[["Reach"], None], extend: Callable[[], None]) -> None:
         for self.level in range(UNREACHED):
             start(self)
             self._follow(np.concatenate([_NONE, *self._deferred[self.level]]))
-            while True:
-                while not self.is_idle:
-                    self._dispatch()
-                    for _ in range(1 + self.table.linked // _CLASSES_A_STEP):
-                        self._step()
+            self._exhaust(extend)
+
+    def _exhaust(self, extend: Callable[[], None]) -> None:
+        """Plain calls go first, so that a chain has a guess in it only where it must."""
+        guessing, rounds = False, 0
+        while True:
+            self._dispatch()
+            for _ in range(1 + self.table.linked // _CLASSES_A_STEP):
+                self._step()
+            rounds += 1
+            if self.is_idle or (guessing and rounds % _ROUNDS_A_GUESS == 0):
+                guessing = self.level >= BRANCHY
                 extend()
                 if self.is_idle:
-                    break
+                    return
 
     @property
     def is_idle(self) -> bool:
-        return not self._frontier and self.dispatch.is_idle
+        return not self._frontier and not self._followed and self.dispatch.is_idle
 
     def enter(self, methods: Array, sites: Array, edge: Edge = Edge.CALL) -> Array:
         fresh = self.methods.record(methods, sites, self.level)
@@ -122,6 +131,8 @@ class Reach:
         while len(classes):
             linked = where((classes >= 0) & (classes < self.table.linked))
             fresh = linked[self.initialised.record(classes[linked], sites[linked], self.level)]
+            if not len(fresh):
+                return
             classes, sites = classes[fresh], sites[fresh]
             self.initialisations.append(classes)
             self._enter_declared(classes, _CLINIT, sites, edge)
@@ -171,18 +182,29 @@ class Reach:
         fresh = fresh[resolver.fault[refs[fresh]] == 0]
         refs, sites = refs[fresh], sites[fresh]
         use, owners, members = resolver.use[refs], resolver.owner[refs], resolver.member[refs]
+        calls = _CALLS[use] & (members != ABSENT)
+        virtual = calls & _VIRTUAL[use] & (resolver.member_flags[members] & (PRIVATE | FINAL) == 0)
+        virtual &= table.flags[owners] & FINAL == 0
+        self.enter(members[calls & ~virtual], sites[calls & ~virtual])
+        if len(refs):
+            self._followed.append((refs, sites, virtual))
+
+    def _settle(self) -> None:
+        """All that the references followed since the last round do, beyond a direct call."""
+        resolver, table = self.resolver, self.table
+        (refs, sites, virtual), self._followed = map(np.concatenate, zip(*self._followed)), []
+        use, owners, members = resolver.use[refs], resolver.owner[refs], resolver.member[refs]
         self.reflective.append(refs[(use >= Use.LITERAL.value) & (owners != MISSING)])
         chosen = _INITIALISES[use]
         self.initialise(np.where(members >= 0, table.member_class[members], owners)[chosen], sites[chosen])
         chosen = _CREATES[use]
         self.instantiate(owners[chosen], sites[chosen])
-        calls = _CALLS[use] & (members != ABSENT)
-        virtual = calls & _VIRTUAL[use] & (resolver.member_flags[members] & (PRIVATE | FINAL) == 0)
-        virtual &= table.flags[owners] & FINAL == 0
-        self.enter(members[calls & ~virtual], sites[calls & ~virtual])
-        self.dispatch.add_calls(owners[virtual], table.index.ref_signature[refs[virtual]], sites[virtual])
+        if virtual.any():
+            self.dispatch.add_calls(owners[virtual], table.index.ref_signature[refs[virtual]], sites[virtual])
 
     def _dispatch(self) -> None:
+        if self._followed:
+            self._settle()
         receivers, wanted, sites = self.dispatch.new_pairs()
         if not len(receivers):
             return

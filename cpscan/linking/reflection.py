@@ -1,5 +1,6 @@
 """What reflection adds to the reach: service providers, classes named by constants, and injected components."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -34,14 +35,17 @@ class Reflection:
         on_platform = where(self._resolver.owner >= self._table.linked)
         found = self._table.index.ref_signature[on_platform]
         self._abilities = {name: on_platform[np.isin(found, wanted[name])] for name in wanted}
-        self._on_platform = on_platform
-        self._platform_services = {
-            service for service in providers.by_service if self._is_platforms(service)
-        }  # fmt: skip
+        self._platform_services = dict(self._uses_of_services(on_platform))
 
-    def _is_platforms(self, service: str) -> bool:
-        place = self._table.engine.find(self._table.engine.loader(None), service)
-        return place is not None and place.jdk
+    def _uses_of_services(self, refs: Array) -> Iterator[tuple[str, Array]]:
+        """For each service of the JDK, the references to its package."""
+        table, loader = self._table, self._table.engine.loader(None)
+        packages = table.package[self._resolver.owner[refs]]
+        numbers = {package_of(table.names[row]): table.package[row] for row in range(table.linked, len(table.names))}
+        for service in sorted(self._providers.by_service):
+            if (place := table.engine.find(loader, service)) and place.jdk:
+                wanted = (numbers.get(x, -1) for x in (package_of(service), package_of(service).removesuffix("/spi")))
+                yield service, refs[(packages == next(wanted)) | (packages == next(wanted))]
 
     def _can(self, ability: str) -> bool:
         return bool((self._reach.refs.level[self._abilities[ability]] != UNREACHED).any())
@@ -66,7 +70,7 @@ class Reflection:
                 self._serve(refs[use == Use.LITERAL.value], direct=False)
                 done |= use == Use.LITERAL.value
             self._serve_platform()
-            if self._can("creates") and reach.is_idle:
+            if self._can("creates"):
                 self._inject()
         self._waiting = refs[~done]
 
@@ -84,17 +88,11 @@ class Reflection:
 
     def _serve_platform(self) -> None:
         """The JDK looks its own services up, once the program uses their package."""
-        if not self._platform_services:
-            return
-        table, reach = self._table, self._reach
-        refs = self._on_platform[reach.refs.level[self._on_platform] != UNREACHED]
-        refs = refs[reach.refs.site[refs].argsort()[::-1]]
-        sites = dict(zip(self._resolver.owner[refs].tolist(), reach.refs.site[refs].tolist()))
-        used = {package_of(table.names[row]): sites[row] for row in sorted(sites)}
-        for service in sorted(self._platform_services):
-            if (site := used.get(package_of(service), used.get(package_of(service).removesuffix("/spi")))) is not None:
-                self._platform_services.remove(service)
-                self._create(self._providers.by_service[service], site, Edge.REFLECTION)
+        for service, refs in list(self._platform_services.items()):
+            sites = self._reach.refs.site[refs]
+            if len(sites := sites[sites >= 0]):
+                del self._platform_services[service]
+                self._create(self._providers.by_service[service], int(sites.min()), Edge.REFLECTION)
 
     def _invoke_named(self, refs: Array) -> None:
         """A launcher names a class and its method in constants. Only near the entry points is that worth reading."""
@@ -139,7 +137,9 @@ class Reflection:
         named = table.type_class[types]
         chosen = where(self._is_component[named] & (named != users[owners]))
         chosen = chosen[np.lexsort((named[chosen], owners[chosen]))]
-        reach.create(named[chosen], reach.initialised.site[users[owners[chosen]]], Edge.REFLECTION, any_constructor=True)
+        reach.create(
+            named[chosen], reach.initialised.site[users[owners[chosen]]], Edge.REFLECTION, any_constructor=True
+        )
         if reach.is_idle:
             supertypes, classes = self._implementations
             sites = reach.dispatch.first_call[supertypes]

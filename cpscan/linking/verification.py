@@ -21,7 +21,7 @@ from cpscan.scanner.search_path import Place
 # Following types through every method would take longer than all the rest of a scan. Every class that names one that
 # does not load is verified. Of the others, those nearest the entry points are, until their code holds this many
 # references: once for classes whose entry is at odds with one that they use, and once for the rest.
-BUDGET = 6_000
+BUDGET = 5_000
 
 
 @lru_cache(maxsize=1024)
@@ -68,7 +68,8 @@ class Verification:
         sizes = table.site_starts[table.member_starts[rows + 1]] - table.site_starts[table.member_starts[rows]]
         within = [rows[rank == 3]]
         for chosen in (rank == 2, rank == 1):
-            within.append(rows[chosen][sizes[chosen].cumsum() - sizes[chosen] < BUDGET])
+            chosen &= sizes < BUDGET
+            within.append(rows[chosen][sizes[chosen].cumsum() < BUDGET])
         return np.sort(np.concatenate(within))
 
     def _is_skew(self, type_: int) -> bool:

@@ -43,14 +43,13 @@ class Library:
 
     def load(self, entries: Iterable[Entry]) -> None:
         """Entries without classes have no index."""
-        wanted = [entry for entry in dict.fromkeys(entries) if entry not in self._indexes and entry.classes]
-        sizes = Counter(entry.size for entry in wanted)
-        # Without the cache, hashing pays only where it may show two jars to be one.
-        hashed = wanted if self.cache else [entry for entry in wanted if sizes[entry.size] > 1]
-        if not wanted:
-            return
+        new = [entry for entry in dict.fromkeys(entries) if entry not in self._indexes]
+        sizes = Counter(entry.size for entry in new)
         with ThreadPoolExecutor(usable_cores()) as threads:
-            digests = dict(zip(hashed, threads.map(lambda entry: entry.digest(), hashed)))
+            # Without the cache, hashing pays only where it may show two jars to be one.
+            hashing = {x: threads.submit(x.digest) for x in new if self.cache or sizes[x.size] > 1}
+            wanted = [entry for entry in new if entry.packages]
+            digests = {entry: digest.result() for entry, digest in hashing.items()}
         twins: dict[object, list[Entry]] = {}
         for entry in wanted:
             twins.setdefault(digests.get(entry) or entry, []).append(entry)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, distinct, hash_spans, owners_of, rows_of, spans, starts_of, where
+from cpscan.binary.arrays import Array, distinct, hash_spans, owners_of, rows_of, spans, starts_of, where, word_blocks
 from cpscan.binary.batch import ClassBatch
 from cpscan.binary.classfile import Tag
 from cpscan.scanner.index import signature_of
@@ -114,16 +114,19 @@ class Symbols:
 
 def _classes_in(batch: ClassBatch, starts: Array, lengths: Array) -> tuple[Array, Array, Array]:
     """The spans of the class names in descriptors, and how many each descriptor has."""
-    text = np.frombuffer(b"".join(batch.raw_texts(starts, lengths)) + b"L", np.uint8)
-    bounds = starts_of(lengths)
+    order, blocks = word_blocks(batch.data, starts, lengths)
+    text = np.frombuffer(b"".join([*(block.data for block in blocks), b"L"]), np.uint8)
+    bounds = starts_of((lengths[order] | 7) + 1)
     ends, letters = where(text == ord(";")), where(text == ord("L"))
-    owners = owners_of(np.diff(ends.searchsorted(bounds)))
+    rows = owners_of(np.diff(ends.searchsorted(bounds)))
     # A name begins after the first L that follows the last semicolon.
-    after = np.maximum(bounds[owners], np.append(0, ends[:-1])[: len(ends)])
+    after = np.maximum(bounds[rows], np.append(0, ends[:-1])[: len(ends)])
     begins = letters[letters.searchsorted(after)] + 1
+    owners = order[rows]
     sound = where(begins < ends)
-    begins, ends, owners = begins[sound], ends[sound], owners[sound]
-    return starts[owners] + begins - bounds[owners], ends - begins, np.bincount(owners, minlength=len(starts))
+    sound = sound[np.sort(owners[sound] << 32 | np.arange(len(sound))) & 0xFFFFFFFF]
+    counts = np.bincount(owners[sound], minlength=len(starts))
+    return (starts[owners] + begins - bounds[rows])[sound], (ends - begins)[sound], counts
 
 
 def table_slots(batch: ClassBatch, at: Array, counts: Array, classes: Array, *tags: int) -> Array:
