@@ -123,6 +123,8 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
         if not word.startswith("-"):
             if jar_follows:
                 options.jar = word if os.path.lexists(os.path.join(options.cwd, word)) else paths.from_windows(word)
+            elif re.search(r"[:;*]|\.jar$", word):
+                raise InputError(f"{word[:80]!r} stands where the main class should; put paths with blanks in quotes")
             elif not word.endswith(".java"):
                 options.main = word.replace("/", ".")
             return

@@ -68,6 +68,16 @@ def listing(folder: str) -> list[str]:
         raise InputError(f"cannot list {folder}: {error.strerror}") from None
 
 
+def upwards(folder: str, *names: str) -> str | None:
+    """The nearest file or folder of one of these names, here or above."""
+    while True:
+        for name in names:
+            if os.path.exists(path := os.path.join(folder, name)):
+                return path
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+
+
 def jars_in(folder: str, label: str | None = None) -> list[Element]:
     """What `folder/*` stands for."""
     names = [name for name in listing(folder) if name.endswith((".jar", ".JAR"))]

@@ -68,9 +68,11 @@ def _read_folder(folder: str, context: Context, *, sole: bool) -> list[Launch]:
     library = distribution.library_of(folder)
     classes = [Element(folder, own=True)] if _is_class_folder(folder, deep=not (jars or library)) else []
     if library and not classes and (not jars or os.path.isdir(os.path.join(folder, "bin"))):
-        if len(only := paths.jars_in(library)) == 1 and _is_boot(open_package(only[0].path, context)):
-            return _read_file(only[0].path, only[0].path, context, sole=sole)
-        return distribution.read_distribution(folder, library, context)
+        return _lone_boot_jar(paths.jars_in(library), context) or distribution.read_distribution(
+            folder, library, context
+        )
+    if not classes and (boot := _lone_boot_jar(jars, context)):
+        return boot
     if jars or classes:
         return [flat([*classes, *jars, *(paths.jars_in(library) if library and jars else [])])]
     deeper = next((x for x in Exploded(folder).files("") if x.endswith((".jar", ".war", ".ear"))), None)
@@ -105,36 +107,50 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
         return _read_text(given, context)
     if archive and (application := _read_application(Packed(archive), context)):
         return [application]
+    if archive and sole and {"jar", "class"} & {x.rpartition(".")[2] for x in archive.names} == {"jar"}:
+        raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
     main = context.manifest(path).get("main-class", "").replace("/", ".") if sole else ""
     launch = flat([Element(path)], [main] if main else [])
     return [note_if_merged(launch, archive) if sole else launch]
 
 
-def _is_boot(package: Package) -> bool:
-    return bool(spring_boot.LAUNCHER.fullmatch(package.manifest().get("main-class", "")))
+def _lone_boot_jar(jars: list[Element], context: Context) -> list[Launch]:
+    """The folder that a Boot build leaves. As a plain entry, its jar would show only the launcher."""
+    others = [jar.path for jar in jars if not jar.path.endswith(("-plain.jar", "-sources.jar", "-javadoc.jar"))]
+    if len(others) == 1 and "start-class" in context.manifest(others[0]):
+        return _read_file(others[0], others[0], context, sole=True)
+    return []
 
 
 def _read_application(package: Package, context: Context) -> Launch | None:
     """An archive or folder that brings loaders of its own."""
-    if package.name.lower().endswith(".ear") or package.has(ear.DESCRIPTOR):
+    # A library may carry descriptors and web resources too.
+    library = package.name.endswith(".jar")
+    if package.name.lower().endswith(".ear") or (not library and package.has(ear.DESCRIPTOR)):
         return ear.read_ear(package, context)
-    # A library may carry web resources under WEB-INF.
-    is_war = not package.name.endswith(".jar") and any(map(package.has, web.MARKS))
+    is_war = not library and any(map(package.has, web.MARKS))
+    manifest = package.manifest()
+    main = manifest.get("main-class", "")
+    is_boot = spring_boot.LAUNCHER.fullmatch(main) or (
+        (not library or "start-class" in manifest) and package.has("BOOT-INF/lib/")
+    )
     # Under --provided, a Boot WAR is in a container.
-    if _is_boot(package) and not (is_war and context.request.provided):
-        launcher = package.manifest()["main-class"]
-        return spring_boot.with_boot_loader(flat([Element(package.path)], [launcher]), package, launcher)
-    if not package.name.endswith(".jar") and package.has("BOOT-INF/lib/"):
-        return spring_boot.with_boot_loader(flat([Element(package.path)]), package, "JarLauncher")
+    if is_boot and not (is_war and context.request.provided):
+        return spring_boot.with_boot_loader(flat([Element(package.path)], filter(None, [main])), package, main)
     return web.read_war(package) if is_war else None
 
 
 def _read_text(given: str, context: Context) -> list[Launch]:
+    folder = os.getcwd() if given == STDIN else os.path.dirname(os.path.abspath(given))
+    return describe_text(read_text(given), display_name(given), folder, context)
+
+
+def describe_text(text: str, name: str, folder: str, context: Context) -> list[Launch]:
+    """A build report, a launch line or a classpath. `folder` is where the text was saved."""
     from cpscan.inputs import classpath_file, running
     from cpscan.inputs.builds.reports import read_report
 
-    name, text = display_name(given), textwrap.dedent(clean_log(read_text(given)))
-    folder = os.getcwd() if given == STDIN else os.path.dirname(os.path.abspath(given))
+    text = textwrap.dedent(clean_log(text))
     if not text.strip():
         raise InputError(f"{name} is empty; if a build tool wrote it, check that it ran, and leave out Maven's -q")
     try:

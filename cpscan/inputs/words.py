@@ -46,7 +46,7 @@ def rejoin_paths(words: list[str], cwd: str) -> list[str]:
     while at < len(words):
         taken = 0
         tail = re.split(r"[:;=]", mended[-1])[-1] if mended else ""
-        if "/" in tail and not exists(tail):
+        if tail and not exists(tail):
             for count in range(1, _MOST_BLANKS + 1):
                 if exists(re.split(r"[:;=]", " ".join([tail, *words[at : at + count]]))[0]):
                     taken = count

@@ -18,7 +18,7 @@ def inner(launch, name=None):
 
 def test_packed_boot_jar_keeps_the_zips_order():
     jar("shop-1.2.jar", BOOT, Main_Class=JAR_LAUNCHER, Start_Class="x.App")
-    for found in (launch("shop-1.2.jar"), launch(command="java -jar shop-1.2.jar")):
+    for found in (launch("shop-1.2.jar"), launch("."), launch(command="java -jar shop-1.2.jar")):
         assert (found.name, shown(found, "app"), loader(found).main) == ("shop", ["shop-1.2.jar"], ("x.App",))
         assert inner(found) == ["classes", "lib/z.jar", "lib/a.jar", "lib/b.jar"]
         assert [x.own for x in loader(found).path] == [True, False, False, False]
@@ -62,7 +62,8 @@ def test_two_wars_are_two_applications():
 
 def test_ear_has_its_wars_as_siblings():
     web = "".join(f"<module><web><web-uri>{x}.war</web-uri></web></module>" for x in "ab")
-    descriptor = f'<application xmlns="urn:x">{web}<module><ejb>ejb.jar</ejb></module><library-directory>libs</library-directory></application>'
+    others = "<module><ejb>ejb.jar</ejb></module><library-directory>libs</library-directory>"
+    descriptor = f'<application xmlns="urn:x">{web}{others}</application>'
     members = dict.fromkeys(["libs/l.jar", "lib/stray.jar", "ejb.jar", "util/u.jar"], zipped())
     members |= {"META-INF/application.xml": descriptor, "a.war": zipped(WAR, Class_Path="util/u.jar")}
     found = launch(jar("x.ear", members | {f"b.war/{name}": data for name, data in WAR.items()}))
@@ -104,8 +105,8 @@ def test_tomcat_base_apart_from_its_home(work, monkeypatch):
 @pytest.mark.parametrize(
     "script",
     [
-        'CLASSPATH=$APP_HOME/lib/z.jar:$APP_HOME/lib/a.jar\nset -- \\\n  -classpath "$CLASSPATH" \\\n  x.Main \\\n  "$@"',
-        'CLASSPATH="$BASEDIR"/etc:"$REPO"/z.jar:"$REPO"/a.jar\njava -classpath "$CLASSPATH" \\\n -Dapp.pid="$$" \\\n x.Main',
+        'CLASSPATH=$APP_HOME/lib/z.jar:$APP_HOME/lib/a.jar\nset -- \\\n  -classpath "$CLASSPATH" \\\n  x.Main',
+        'CLASSPATH="$BASEDIR"/etc:"$REPO"/z.jar:"$REPO"/a.jar\njava -classpath "$CLASSPATH" -Da=b \\\n x.Main',
         "declare -r app_classpath=\"$lib_dir/z.jar:$lib_dir/a.jar\"\ndeclare -a app_mainclass=('x.Main')",
     ],
     ids=["installDist", "appassembler", "sbt"],

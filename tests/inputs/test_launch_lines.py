@@ -99,6 +99,7 @@ def test_module_options(work):
         ("java -cp", "needs a value"),
         ("java -cp 'a.jar Main", "no closing quotation"),
         ("java -cp $(cat cp.txt) Main", "runs another command"),
+        ("java -cp no such/a.jar Main", "put paths with blanks in quotes"),
         ("java @absent", "cannot read .*absent"),
         ("java -Djava.ext.dirs=x Main", "Java 17 refuses to start with -Djava.ext.dirs"),
         ("jdk8/bin/java --add-modules x Main", "Java 8 refuses to start with --add-modules"),

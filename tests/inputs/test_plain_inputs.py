@@ -50,6 +50,7 @@ def test_without_input_the_variable_is_read(monkeypatch):
         ("empty", "holds no classes"),
         ("empty/*", "stands for no jar"),
         ("deep", r"such as .*deep/er/a\.jar"),
+        ("dist.zip", "unpack it first"),
         ("pipe", "not a regular file"),
         ("broken.war", "cannot open .*broken.war: not a zip"),
     ],
@@ -57,6 +58,7 @@ def test_without_input_the_variable_is_read(monkeypatch):
 def test_input_with_nothing_to_scan_is_refused(given, cause):
     os.mkdir("empty")
     os.mkfifo("pipe")
+    jar("dist.zip", {"lib/a.jar": ""})
     jar("deep/er/a.jar")
     write("broken.war", "oops")
     with pytest.raises(InputError, match=cause):

@@ -151,3 +151,12 @@ def test_gradle_build_by_folder_and_piped(gradle, work):
     write("core/build.gradle", "repositories.clear()\ndependencies { api 'demo:absent:1.0' }")
     refused = cpscan("scan", "--project", "core")
     assert refused.returncode == 2 and "demo:absent:1.0" in refused.stderr
+
+
+@pytest.mark.parametrize(("build_file", "wrapper"), [("pom.xml", "mvnw"), ("build.gradle.kts", "gradlew")])
+def test_wrapper_goes_first_and_gets_the_extra_arguments(build_file, wrapper):
+    write(build_file, pom("demo:shop"))
+    write(wrapper, 'echo "the wrapper got $*"; exit 1')
+    result = cpscan("scan", "--", "--offline", "-Pfast")
+    assert result.returncode == 2
+    assert re.search(rf"running sh \S*{wrapper} .*\n.*the wrapper got .*--offline -Pfast", result.stderr)

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -237,3 +238,36 @@ def test_xml_entities_are_not_followed(home, work):
     with pytest.raises(InputError) as refusal:
         launches(write("graph.xml", graph + "</NodeLabel></node></graphml>"))
     assert "leak" not in str(refusal.value)
+
+
+def test_classpath_of_four_names_is_not_taken_for_a_root():
+    names = ["a.jar", "b.jar", "c.jar", "d.jar"]
+    assert shown(launch(write("cp.txt", ":".join(names)))) == names
+
+
+def test_debug_lines_add_no_module(home, work):
+    expected = lay_out("maven-tree-dot.txt", home, work)
+    debug = "[DEBUG] org.x:some-plugin:jar:3.8.1\n[DEBUG] \\- org.x:y:jar:1:compile\n"
+    assert shown(launch(write("log.txt", debug + text_of("maven-tree-dot.txt")))) == expected["com.example.app:shop"]
+
+
+def test_only_what_a_sibling_never_ships_satisfies_its_references(home, work):
+    """What the module excludes, or has in another version, is really absent at run time."""
+    for name in ("excluded:1", "optional:1", "api:1", "lib:1", "lib:2"):
+        install(home / ".m2/repository", f"g:{name}")
+    write("core/target/classes/a.txt")
+    core = "g:core:jar:1\n+- g:excluded:jar:1:compile\n+- g:optional:jar:1:compile (optional)\n"
+    core += "+- g:lib:jar:2:provided\n\\- g:api:jar:1:provided\n"
+    app = "g:app:jar:1\n+- g:core:jar:1:compile\n\\- g:lib:jar:1:compile\n"
+    found = launch(write("tree.txt", core + app), project="app")
+    assert [x.coordinate.artifact for x in found.compile_only] == ["optional", "api"]
+
+
+def test_gradle_sibling_is_its_jar_until_its_classes_differ(home, work):
+    report = REPORTS / "gradle-multi-project.txt"
+    lay_out(report.name, home, work)
+    os.utime(jar("api/build/libs/api-1.0.0.jar", {"A.class": "one"}), (0, 0))
+    write("api/build/classes/java/main/A.class", "one")
+    assert shown(launch(report, project="core"))[0] == "api/build/libs/api-1.0.0.jar"
+    write("api/build/classes/java/main/A.class", "two")
+    assert shown(launch(report, project="core"))[0] == "api/build/classes/java/main"

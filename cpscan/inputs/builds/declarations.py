@@ -9,7 +9,6 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from cpscan.inputs.builds import gradle_layout
-from cpscan.inputs.builds.maven_repository import upwards
 from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom
 from cpscan.inputs.text import read_text
 from cpscan.inputs.xml import text_of
@@ -118,8 +117,7 @@ def _in_gradle(file: str, node: str) -> Iterator[Location]:
     else:
         group, artifact = map(re.escape, node.split(":")[:2])
         pattern = rf"""["']{group}:{artifact}[:"'@]|["']{group}["'].*["']{artifact}["']"""
-    settings = upwards(os.path.dirname(file), "settings.gradle.kts", "settings.gradle")
-    root = os.path.dirname(settings or file)
+    root = gradle_layout.root_of(os.path.dirname(file))
     for path in filter(None, [file, f"{root}/gradle/libs.versions.toml", gradle_layout.build_file(root)]):
         for number, line in enumerate(read_text(path).split("\n") if os.path.isfile(path) else [], 1):
             if re.search(pattern, line) and not line.lstrip().startswith(("//", "#", "*", "exclude")):

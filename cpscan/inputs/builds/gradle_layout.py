@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cpscan.inputs import paths
-from cpscan.inputs.builds.maven_repository import upwards
 from cpscan.inputs.text import read_text
 
+_SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _LANGUAGES = ("java", "kotlin", "groovy", "scala")
 _OTHER_JARS = re.compile(r"-(?:sources|javadoc|tests?|test-fixtures|all)\.jar$")
 
@@ -18,8 +18,8 @@ class Layout:
         """The build is in or above one of `folders`, unless the one there has another name than `title`."""
         self._roots: dict[str, str] = {}
         for folder in folders:
-            file = upwards(folder, "settings.gradle.kts", "settings.gradle")
-            root, settings = (os.path.dirname(file), read_text(file)) if file else (folder, "")
+            file = paths.upwards(folder, *_SETTINGS)
+            root, settings = root_of(folder), read_text(file) if file else ""
             named = re.search(r"""rootProject\.name\s*=\s*["']([^"'$]+)["']""", settings)
             if not (title and named and named[1] != title):
                 self._roots[root] = settings
@@ -32,6 +32,11 @@ class Layout:
             if build_file(folder) or any(os.path.isdir(os.path.join(folder, name)) for name in ("build", "src")):
                 return folder
         return None
+
+
+def root_of(folder: str) -> str:
+    settings = paths.upwards(folder, *_SETTINGS)
+    return os.path.dirname(settings) if settings else folder
 
 
 def build_file(folder: str | None) -> str | None:

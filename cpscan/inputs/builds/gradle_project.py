@@ -20,6 +20,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.launch import Build, Element, Launch
 
 _SCRIPT = os.path.join(os.path.dirname(__file__), "report.init.gradle")
+_NO_NEW_JDK = "-Porg.gradle.java.installations.auto-download=false"
 
 
 class _File(msgspec.Struct):
@@ -66,8 +67,9 @@ def read_project(folder: str, context: Context) -> list[Launch]:
 
 def _ask(folder: str, configuration: str, extra: tuple[str, ...]) -> list[_Project]:
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
-        options = [f"-Dcpscan.folder={scratch}", f"-Dcpscan.configuration={configuration}"]
-        status, log = run_tool("gradle", "gradlew", ["-q", "-I", _SCRIPT, *options, "cpscanReport", *extra], folder)
+        options = [f"-Dcpscan.folder={scratch}", f"-Dcpscan.configuration={configuration}", _NO_NEW_JDK]
+        arguments = ["-q", "-I", _SCRIPT, *options, "cpscanReport", *extra]
+        status, log = run_tool("gradle", "gradlew", arguments, folder, gradle_layout.root_of(folder))
         if status:
             raise InputError(f"Gradle failed in {folder}: {failure_in(log) or last_lines(log)}")
         projects = [msgspec.json.decode(file.read_bytes(), type=_Project) for file in Path(scratch).iterdir()]
@@ -85,9 +87,8 @@ def _launch(project: _Project, siblings: dict[str, _Project], cache: GradleCache
     path = outputs.unordered(_elements(project.files, siblings), "WEB-INF/lib" if project.war else None)
     path = [*map(outputs.output, own), *path]
     root = project.name if project.path == ":" else project.path
-    shipped = {element.coordinate.module for element in path if element.coordinate}
     needs = {
-        node: [x for x in _elements(owner.compiled, siblings) if not (x.coordinate and x.coordinate.module in shipped)]
+        node: _compile_only(owner, siblings)
         for node, owner in (siblings | {root: project}).items()
         if node == root or any(file.node == node for file in project.files)
     }
@@ -101,6 +102,11 @@ def _launch(project: _Project, siblings: dict[str, _Project], cache: GradleCache
         build=Build(gradle_layout.language_of(file), root, dependencies(project.edges, root, cache), file),
         notes=tuple(outputs.unbuilt_note(path, "gradle classes")),
     )
+
+
+def _compile_only(project: _Project, siblings: dict[str, _Project]) -> list[Element]:
+    shipped = set(map(outputs.library_of, _elements(project.files, siblings)))
+    return [x for x in _elements(project.compiled, siblings) if outputs.library_of(x) not in shipped]
 
 
 def _elements(files: list[_File], siblings: dict[str, _Project]) -> list[Element]:

@@ -11,11 +11,14 @@ from cpscan.inputs.builds.maven_nodes import ROOT, Module, read_node
 from cpscan.inputs.launches import UNNAMED
 from cpscan.model.errors import InputError
 
-_LEVEL = re.compile(r"(?m)^.{0,80}?\[(?:INFO|WARN(?:ING)?|ERROR|DEBUG)\] ?(?:\[stdout\] )?")
+_LEVEL = re.compile(r"(?m)^.{0,80}?\[(?:INFO|WARN(?:ING)?|ERROR)\] ?(?:\[stdout\] )?")
+_DEBUG = re.compile(r"(?m)^.{0,80}?\[DEBUG\] .*\n")
 _SIGNS = re.compile(
     r"Scanning for projects\.\.\.|\[(?:INFO|ERROR)\] |The following files have been resolved|Dependencies classpath:"
     r"""|<graphml\b|"groupId"\s*:|digraph "|"""
-    r"(?m:^(?:-?\d+ |[|│ +\\├└─-]*+)[\w.-]++:[\w.-]++:[a-z][\w.-]*+:[^\s:/\\]++(?::[\w.-]+)*+ *+$)"
+    # A root or a dependency, which `a.jar:b.jar:c.jar:d.jar` is not.
+    r"(?m:^(?:-?\d+ )?(?:[\w.-]++:){2}(?:jar|war|pom|ear|bundle):[\w.-]++ *$)|"
+    r"(?:[-─\d] (?:[\w.-]++:){4,5}(?:compile|runtime))"
 )
 _PROJECT = re.compile(r"-+< ([\w.-]+:[\w.-]+) >-+")
 _GOAL = re.compile(r"--- (?:maven-)?([\w.-]+?)(?:-plugin)?:([^\s:]+):([\w-]+) .*@ (\S+) ---")
@@ -46,7 +49,7 @@ def poms_missing_in(log: str) -> dict[str, str]:
 
 def read_maven(log: str) -> MavenReport:
     _refuse_failure(log)
-    text = "\n".join(line.rstrip() for line in _LEVEL.sub("", log).split("\n")) + "\n"
+    text = "\n".join(line.rstrip() for line in _LEVEL.sub("", _DEBUG.sub("", log)).split("\n")) + "\n"
     report = MavenReport(without_pom=poms_missing_in(log))
     _read_lines(text.split("\n"), report)
     for reader in (maven_nodes.from_dot, maven_nodes.from_tgf, maven_nodes.from_graphml, maven_nodes.from_json):
@@ -121,9 +124,8 @@ def _read_lines(lines: list[str], report: MavenReport) -> None:
             current = current if parallel else module
         elif (drawn := BRANCH.fullmatch(line)) and read_node(drawn[3]):
             raise cut_short(f"{drawn[3]} has no root above it")
-        elif line.startswith(_LIST_HEADING) or (line.startswith("   ") and read_node(line.strip())):
+        elif line.startswith(_LIST_HEADING):
             _refuse_parallel(parallel)
-            at -= not line.startswith(_LIST_HEADING)
             end = next((x for x in range(at, len(lines)) if not lines[x].startswith("   ")), len(lines))
             owner().listed = [_listed(label.strip()) for label in take(end) if label.strip() != "none"]
         elif line == "Dependencies classpath:":

@@ -100,9 +100,13 @@ class Reactor:
         if module.old_plugin and (module.tree is None or verbose):
             notes.append(_OLD_PLUGIN.format(", and may list other jars than Maven uses" if verbose else ""))
             path = outputs.unordered(path, "the order of an old dependency plugin")
+        elif module.tree is None and _is_sorted(module.listed or []):
+            path = outputs.unordered(path, "a sorted list")
         elif module.packaging == "war":
             path = outputs.unordered(path, "WEB-INF/lib")
         path = [*self._own(module), *path]
+        if stand_ins := [str(x.coordinate) for x in path if x.own and x.path.startswith(self.repository + os.sep)]:
+            notes.append(f"not built here, so the installed jar was read, which may be stale: {', '.join(stand_ins)}")
         root = module.name.rpartition(":")[2]
         pom = self._poms.get(module.name)
         siblings = [x.coordinate for x in path if x.own and x.coordinate]
@@ -181,8 +185,8 @@ class Reactor:
         module = self.report.modules.get(name)
         if not module or (nodes := _resolved(module)) is None:
             return [None]
-        scopes = ("provided", "system", "compile") if sibling else ("provided", "system")
-        return [self._element(node) for node in nodes if node.scope in scopes and node.type in _JAR_TYPES]
+        wanted = (x for x in nodes if x.scope in ("provided", "system") or (sibling and x.optional))
+        return [self._element(node) for node in wanted if node.type in _JAR_TYPES]
 
     def _edges(self, module: Module, root: str) -> Iterator[Dependency]:
         winners = {(x.coordinate.module, x.coordinate.classifier): x for x in module.tree or [] if not x.omitted}
@@ -215,11 +219,20 @@ class Reactor:
 
 
 def _resolved(module: Module) -> list[Node] | None:
-    """The dependencies in the classpath's order. A list has their files, but a POM's settings may filter it."""
+    """The dependencies in the classpath's order. A list has their files, but a POM's settings may filter or sort it."""
     in_tree = None if module.tree is None else [node for node in module.tree if not node.omitted]
-    if module.listed is None or (in_tree is not None and (module.old_plugin or len(module.listed) < len(in_tree))):
-        return in_tree
+    if module.listed is None or in_tree is None:
+        return module.listed if in_tree is None else in_tree
+    if module.old_plugin or _is_sorted(module.listed) or len(module.listed) < len(in_tree):
+        listed = {node.coordinate: node for node in module.listed}
+        return [listed.get(node.coordinate, node) for node in in_tree]
     return module.listed
+
+
+def _is_sorted(nodes: list[Node]) -> bool:
+    """As -Dsort leaves a list, and as chance rarely does."""
+    names = [(node.coordinate.group, node.coordinate.artifact) for node in nodes]
+    return len(names) > 4 and names == sorted(names)
 
 
 def _toolchain(pom: Pom) -> str | None:

@@ -28,6 +28,7 @@ class Node:
     parent: Coordinate | None = None  # None under the root, and in a list
     omitted: bool = False  # a verbose tree's duplicate, cycle or loser
     requested: str | None = None  # the version before management
+    optional: bool = False
     file: str | None = None
 
 
@@ -57,6 +58,7 @@ def read_node(label: str, parent: Coordinate | None = None) -> Node | None:
         parent,
         omitted=bool(found["omitted"]),
         requested=managed[1] if managed else None,
+        optional="(optional)" in found["notes"],
         file=found["file"],
     )
 
@@ -127,6 +129,7 @@ class _Json(msgspec.Struct, rename="camel"):
     type: str = "jar"
     scope: str = ""
     classifier: str = ""
+    optional: str | bool = False
     children: list["_Json"] = []
 
 
@@ -146,7 +149,7 @@ def from_json(text: str) -> Iterator[Module]:
         for at, parent in enumerate(nodes):
             for x in parent.children:
                 parts = filter(None, [x.group_id, x.artifact_id, x.type, x.classifier, x.version, x.scope])
-                labels[str(len(nodes))] = ":".join(parts)
+                labels[str(len(nodes))] = ":".join(parts) + (" (optional)" if x.optional in ("true", True) else "")
                 edges.append((str(at), str(len(nodes))))
                 nodes.append(x)
         # Unlike the other forms, this one does not mark the entries that -Dverbose adds.

@@ -10,7 +10,7 @@ from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom
 from cpscan.inputs.builds.tool import last_lines, run_tool
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose
-from cpscan.inputs.text import read_text
+from cpscan.inputs.text import clean_log, read_text
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
 
@@ -52,10 +52,10 @@ def _ask(arguments: list[str], folder: str) -> MavenReport:
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
         file = os.path.join(scratch, "${project.groupId}_${project.artifactId}")
         options = ["-Dverbose", "-DoutputAbsoluteArtifactFilename", "-DappendOutput", f"-DoutputFile={file}"]
-        status, log = run_tool("mvn", "mvnw", [*options, *arguments], folder)
+        status, log = run_tool("mvn", "mvnw", [*options, *arguments], folder, folder)
         if status:
             raise InputError(f"Maven failed in {folder}: {failure_in(log) or last_lines(log)}")
-        texts = [read_text(os.path.join(scratch, name)) for name in sorted(paths.listing(scratch))]
+        texts = [clean_log(read_text(os.path.join(scratch, name))) for name in sorted(paths.listing(scratch))]
     if not texts:
         raise InputError(
             f"Maven wrote no report in {folder}: the POM's settings for maven-dependency-plugin skip it or send its "

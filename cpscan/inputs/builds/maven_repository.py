@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from cpscan.inputs.builds.pom import read_xml
+from cpscan.inputs.paths import upwards
 from cpscan.inputs.text import read_text
 from cpscan.inputs.words import variable_words
 from cpscan.inputs.xml import text_of
@@ -14,16 +15,6 @@ from cpscan.model.request import Request
 
 _OPTION = "maven.repo.local="
 _SPLIT_LEVELS = ("", "cached", "installed")
-
-
-def upwards(folder: str, *names: str) -> str | None:
-    """The nearest file or folder of one of these names, here or above."""
-    while True:
-        for name in names:
-            if os.path.exists(path := os.path.join(folder, name)):
-                return path
-        if folder == (folder := os.path.dirname(folder)):
-            return None
 
 
 def local_repository(request: Request, project: str) -> str:

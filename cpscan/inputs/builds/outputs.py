@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from cpscan.binary.archive import Archives
+from cpscan.inputs.deployed.package import Exploded, Packed
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.errors import InputError
+from cpscan.model.errors import FormatError, InputError
 from cpscan.model.launch import Element
 
 
@@ -19,13 +21,22 @@ def is_built(folder: str) -> bool:
 
 
 def jar_or_folders(jar: str, folders: Iterable[str]) -> list[str]:
-    """A sibling's jar, unless its classes were compiled since."""
+    """A sibling's jar, unless its classes have changed since."""
     built = list(filter(is_built, folders))
     if not os.path.isfile(jar):
         return built or [jar]
+    return built if any(_is_ahead(Exploded(folder), jar) for folder in built) else [jar]
+
+
+def _is_ahead(folder: Exploded, jar: str) -> bool:
+    """Gradle may compile anew and keep the jar, if the classes came out the same."""
     packed = os.path.getmtime(jar)
-    files = (os.path.join(place, name) for folder in built for place, _, names in os.walk(folder) for name in names)
-    return built if any(os.lstat(file).st_mtime > packed for file in files) else [jar]
+    newer = [name for name in folder.files("") if os.lstat(os.path.join(folder.path, name)).st_mtime > packed]
+    try:
+        archive = Packed(Archives().open(jar))
+        return any(archive.read(name) != folder.read(name) for name in newer)
+    except (OSError, FormatError):
+        return False  # the scan reports the jar
 
 
 def unbuilt_note(path: Iterable[Element], command: str) -> list[str]:
@@ -40,11 +51,18 @@ def unordered(path: Iterable[Element], label: str | None) -> list[Element]:
     return [replace(x, unordered=label) if x.node or not x.own else x for x in path]
 
 
+def library_of(element: Element) -> str:
+    """What is the same for all versions of a library, and for all forms of a sibling's output."""
+    coordinate = element.coordinate
+    return f"{coordinate.module}:{coordinate.classifier}" if coordinate else element.node or element.path
+
+
 def with_siblings(name: str, path: Sequence[Element], needs: Mapping[str, Sequence[Element]]) -> tuple[Element, ...]:
     """What a module and its siblings compile against but do not ship: they are all own code."""
-    shipped = {element.path for element in path}
+    # Another version of a library that is shipped would hide what the shipped one lacks.
+    shipped = set(map(library_of, path))
     owners = dict.fromkeys([name, *(element.node for element in path if element.own and element.node)])
-    found = {x.path: x for owner in owners for x in needs.get(owner, ()) if x.path not in shipped}
+    found = {x.path: x for owner in owners for x in needs.get(owner, ()) if library_of(x) not in shipped}
     return tuple(replace(x, own=False, node=None) for x in found.values() if os.path.exists(x.path))
 
 

@@ -7,15 +7,14 @@ import shutil
 import subprocess
 import tempfile
 
-from cpscan.inputs.builds.maven_repository import upwards
 from cpscan.inputs.text import clean_log
 from cpscan.model.errors import InputError
 
 
-def run_tool(program: str, wrapper: str, arguments: list[str], folder: str) -> tuple[int, str]:
-    """Its exit status and all that it printed. The project's wrapper goes before the program on PATH."""
+def run_tool(program: str, wrapper: str, arguments: list[str], folder: str, root: str) -> tuple[int, str]:
+    """Its exit status and all that it printed. The wrapper in the build's `root` goes before the program on PATH."""
     names = (f"{wrapper}.cmd", f"{wrapper}.bat") if os.name == "nt" else (wrapper,)
-    if script := upwards(folder, *names):
+    if script := next(filter(os.path.isfile, (os.path.join(root, name) for name in names)), None):
         command = [script] if os.access(script, os.X_OK) else ["sh", script]
     elif installed := shutil.which(program):
         command = [installed]
