@@ -17,7 +17,23 @@ _WORTH_AN_INDEX = 3000  # names
 
 
 def which(session: Session, names: Sequence[str], *, resource: bool = False, loader: str | None = None) -> list[Answer]:
-    engine = _sole(session)
+    """Where the input has several classpaths, those that have a name must agree on it."""
+    engines = [engine for engine in session.engines if engine.places and loader in (None, *engine.loaders)]
+    first, *others = [_answers(session, x, names, resource, loader) for x in engines or session.engines[:1]]
+    merged = {answer.name: answer for answer in first}
+    for answer in (answer for answers in others for answer in answers if answer.entry):
+        known = merged.setdefault(answer.name, answer)
+        if known.entry is None:
+            merged[answer.name] = answer
+        elif (known.entry, known.error) != (answer.entry, answer.error):
+            choices = ", ".join(engine.launch.name for engine in engines)
+            raise InputError(f"the answer for {answer.name} depends on the module; choose with --project: {choices}")
+    return list(merged.values())
+
+
+def _answers(
+    session: Session, engine: Engine, names: Sequence[str], resource: bool, loader: str | None
+) -> list[Answer]:
     asked = engine.loader(loader)
     if resource:
         return [_resource(engine, asked, x) for name in names for x in _expand(name, _resource_names(engine, asked))]
@@ -26,16 +42,6 @@ def which(session: Session, names: Sequence[str], *, resource: bool = False, loa
     sound = _sound_classes(session, engine) if len(wanted) > _WORTH_AN_INDEX else {}
     definer = Definer(engine)
     return [_class(engine, definer, asked, name, sound, traced) for name, traced in wanted]
-
-
-def _sole(session: Session) -> Engine:
-    """Of several modules, the one that all the others lead up to is not known, so the user must choose."""
-    engines = [engine for engine in session.engines if engine.places] or session.engines[:1]
-    if len(engines) > 1:
-        raise InputError(
-            f"the input has several classpaths; choose one with --project: {', '.join(x.launch.name for x in engines)}"
-        )
-    return engines[0]
 
 
 def _binary(name: str) -> str:
@@ -121,17 +127,17 @@ def _trace(engine: Engine, loader: Loader, name: str, found: Place | None, error
 
 
 def _resource(engine: Engine, loader: Loader, name: str) -> Answer:
-    first, *others = engine.get_resources(loader, name) or [None]  # type: ignore[list-item]
+    places = engine.get_resources(loader, name)
+    first = places[0] if places else None
+    order = dict.fromkeys(place.loader for place in engine.resource_order(loader, name))
     return Answer(
         name=name,
         loader=first.loader if first else None,
         entry=first.path if first else None,
         member=first.entry.member(name) if first else None,
-        shadowed=tuple(Copy(other.loader, other.path) for other in others),
-        order_guaranteed=all(order_is_guaranteed(first, other) for other in others),
-        trace=(
-            f"{loader.name}: lists {' then '.join(dict.fromkeys(x.loader for x in engine.resource_order(loader, name)))}",
-        ),
+        shadowed=tuple(Copy(other.loader, other.path) for other in places[1:]),
+        order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),
+        trace=(f"{loader.name}: searches {', then '.join(order)}",),
     )
 
 

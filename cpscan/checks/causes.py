@@ -96,7 +96,8 @@ def _lost_version(subject: Subject, failure: "Failure") -> Cause | None:
         has_it = isinstance(opened, Place) and _would_serve(opened.entry, failure, failure.culprit)
         if dependency.requested and (has_it or (dependency.source == asker and not isinstance(opened, Place))):
             module, version = holder.coordinate.module, dependency.requested
-            text = f"{dependency.source} asks for {version}{', which has it' * has_it}, but the build chose {holder.coordinate.version}"
+            text = f"{dependency.source} asks for {version}{', which has it' * has_it}"
+            text += f", but the build chose {holder.coordinate.version}"
             return Cause(
                 f"use {module}:{version}", (("cause", text),), remedies=(Remedy("use-version", holder.path, version),)
             )
@@ -132,7 +133,7 @@ def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
         and package.startswith(("java", "sun/", "com/sun/", "jdk/", "org/omg/"))
     ):
         if package in _java_8_packages() and not any(package in x.packages for x in subject.engine.jdk.modules):
-            fix = f"add the library that now has {binary_name(package)}, or use a release of {user} that is made for Java {release}"
+            fix = f"add the library that now has {binary_name(package)}, or upgrade {user}"
             return Cause(
                 fix, (("cause", f"the JDK is too new: Java 8 had {binary_name(package)}, and Java {release} does not"),)
             )
@@ -181,6 +182,6 @@ def _skew(subject: Subject, failure: "Failure") -> Cause:
         return Cause(f"put {user.name} and {holder.name} in one loader", (("cause", cause),))
     cause = f"{user.name} was built against another version of {holder.name}"
     return Cause(
-        f"use the version of {holder.name} that {user.name} was built against, or a release of {user.name} that fits it",
+        f"use releases of {holder.name} and {user.name} that are made for each other",
         (("cause", cause),),
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cpscan.binary.names import binary_name, package_of
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, paths
+from cpscan.checks.words import binary_names, names_of, paths
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
 
@@ -101,7 +101,7 @@ def _optional_library(library: str, group: list["Failure"]) -> Finding:
     return Finding(
         rule="missing-class",
         kind="optional",
-        message=f"{library} is absent: {some([place.name for place in users])} can use {count(len(missing), 'class')} of it",
+        message=f"{library} is absent: {some(names_of(users))} can use {count(len(missing), 'class')} of it",
         why="It looks optional: no entry point is sure to reach it unguarded.",
         fix=f"nothing, unless you use the feature that needs {library}",
         classes=missing,

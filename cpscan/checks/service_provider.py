@@ -70,7 +70,7 @@ def _rival_providers(subject: Subject) -> Iterator[Finding]:
         yield Finding(
             rule=RULE,
             kind="rivals",
-            message=f"{some([first, *others])} each provide {some(binary_names(services), 2)}, and only the first is used",
+            message=f"{some([first, *others])} each provide {some(binary_names(services), 2)}; one is used",
             why="The order of the jars decides which implementation runs"
             + ("." if guaranteed else ", and nothing fixes that order."),
             fix="keep the one that you want, or name it in a service file of your own",

@@ -57,7 +57,7 @@ def _redundant(subject: Subject) -> Iterator[Finding]:
         yield Finding(
             rule=RULE,
             kind="shadowed",
-            message=f"{name} ({size(place.entry.size)}) adds no class: all {place.entry.class_count:,} are in {some(names)}",
+            message=f"{name} ({size(place.entry.size)}) adds no class to those of {some(names)}",
             why="It adds only weight, and which copy loads can change with the order.",
             fix=f"remove {name}",
             entries=paths(sorted(places, key=lambda other: len(overlaps.lost.get(other, ())) > 0)),

@@ -50,7 +50,7 @@ def _finding(subject: Subject, versions: dict[Place, Coordinate]) -> Finding:
         rule=RULE,
         kind="versions",
         message=f"{artifact} is there in the versions {some([x.version for x in versions.values()])}",
-        why=f"Classes that they share come from {name[places[0]]} and the rest from the others, a mix that nobody has tested.",
+        why=f"Shared classes come from {name[places[0]]} and the rest from elsewhere: a mix that nobody has tested.",
         fix=f"keep {name[newest]} and remove {some([name[place] for place in older])}",
         entries=paths(places),
         order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),

@@ -84,9 +84,17 @@ class Crossings:
                     f"have different Class objects for the type {binary_name(name)}"
                 )
                 yield Failure(
-                    throws="LinkageError", message=message, culprit=name, holder=mine, other=foreign, crossing=True,
-                    referrer=table.names[user], place=table.place_of(user), site=site, level=level,
-                )  # fmt: skip
+                    throws="LinkageError",
+                    message=message,
+                    culprit=name,
+                    holder=mine,
+                    other=foreign,
+                    crossing=True,
+                    referrer=table.names[user],
+                    place=table.place_of(user),
+                    site=site,
+                    level=level,
+                )
 
     def _is_loaded(self, loader: Loader, name: str) -> bool:
         """A constraint fails only once both copies are loaded. A parent's may be, by code that no entry point shows."""
@@ -125,10 +133,17 @@ class Crossings:
                         f"'{table.place_of(other).loader}', the other in loader '{table.place_of(target).loader}')"
                     )
                     yield Failure(
-                        throws="ClassCastException", message=message, culprit=name, holder=table.place_of(target),
-                        other=table.place_of(other), crossing=True, referrer=table.names[user], place=table.place_of(user),
-                        site=site, level=int(reach.refs.level[ref]),
-                    )  # fmt: skip
+                        throws="ClassCastException",
+                        message=message,
+                        culprit=name,
+                        holder=table.place_of(target),
+                        other=table.place_of(other),
+                        crossing=True,
+                        referrer=table.names[user],
+                        place=table.place_of(user),
+                        site=site,
+                        level=int(reach.refs.level[ref]),
+                    )
                     break
 
     def _may_arrive(self, earlier: np.ndarray, user: int) -> bool:

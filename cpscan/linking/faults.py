@@ -65,9 +65,16 @@ class Faults:
                 failure.referrer, failure.place = table.names[user], table.place_of(user)
             return failure
         return Failure(
-            throws=NO_CLASS_DEF, message=name, culprit=name, holder=self.holder_of(table.loader_of(user), name, table.place_of(user)),
-            referrer=table.names[user], place=table.place_of(user), missing=True, site=site, level=level,
-        )  # fmt: skip
+            throws=NO_CLASS_DEF,
+            message=name,
+            culprit=name,
+            holder=self.holder_of(table.loader_of(user), name, table.place_of(user)),
+            referrer=table.names[user],
+            place=table.place_of(user),
+            missing=True,
+            site=site,
+            level=level,
+        )
 
     def of_error(self, error: LoadError, site: int = NEVER, level: int = UNREACHED) -> Failure:
         engine, place = self._table.engine, error.place
@@ -75,10 +82,17 @@ class Faults:
         loader = engine.loaders[place.loader]
         holder = place if error.culprit == error.name else engine.find(loader, error.culprit)
         return Failure(
-            throws=NO_CLASS_DEF if error.throws == NOT_FOUND else error.throws, message=error.message, culprit=error.culprit,
-            holder=holder or self.holder_of(loader, error.culprit, place), referrer=error.name, place=place,
-            missing=holder is None, site=site, level=level, stage=f"loading {binary_name(error.name)}",
-        )  # fmt: skip
+            throws=NO_CLASS_DEF if error.throws == NOT_FOUND else error.throws,
+            message=error.message,
+            culprit=error.culprit,
+            holder=holder or self.holder_of(loader, error.culprit, place),
+            referrer=error.name,
+            place=place,
+            missing=holder is None,
+            site=site,
+            level=level,
+            stage=f"loading {binary_name(error.name)}",
+        )
 
     def holder_of(self, loader: Loader, name: str, referrer: Place | None) -> Place | None:
         """The entry in which a missing class would be expected: one that has its package."""
@@ -107,10 +121,16 @@ class Faults:
         name, descriptor = ("", "") if on_class else self.member_of(ref, user)
         declared = "" if on_class else java_member(name, descriptor, table.names[owner])
         failure = Failure(
-            throws=_THROWS.get(fault, INCOMPATIBLE), message=self._message(fault, ref, user, name, descriptor),
-            culprit=table.names[owner], holder=table.place_of(owner), referrer=table.names[user], place=table.place_of(user),
-            member=declared, site=site, level=level,
-        )  # fmt: skip
+            throws=_THROWS.get(fault, INCOMPATIBLE),
+            message=self._message(fault, ref, user, name, descriptor),
+            culprit=table.names[owner],
+            holder=table.place_of(owner),
+            referrer=table.names[user],
+            place=table.place_of(user),
+            member=declared,
+            site=site,
+            level=level,
+        )
         if member >= 0 and not on_class:
             self._blame(failure, int(table.member_class[member]))
         elif fault in (Fault.NO_FIELD, Fault.NO_METHOD) and name != "<init>" and failure.holder is failure.place:
@@ -198,8 +218,16 @@ class Faults:
             )
         holder, other = table.place_of(call.receiver), table.place_of(declarer)
         return Failure(
-            throws=throws, message=message, culprit=table.names[call.receiver], holder=holder, referrer=table.names[user],
-            place=table.place_of(user), member=java_member(name, descriptor, table.names[call.receiver]),
-            receiver=call.receiver, site=call.site, level=call.level, via=table.names[declarer],
+            throws=throws,
+            message=message,
+            culprit=table.names[call.receiver],
+            holder=holder,
+            referrer=table.names[user],
+            place=table.place_of(user),
+            member=java_member(name, descriptor, table.names[call.receiver]),
+            receiver=call.receiver,
+            site=call.site,
+            level=call.level,
+            via=table.names[declarer],
             other=None if other is holder else other,
-        )  # fmt: skip
+        )

@@ -81,9 +81,18 @@ class Linker:
             found = table.find(root.loader, root.name)
             if found == MISSING and root.level == SURE:
                 yield Failure(
-                    throws=NOT_FOUND, message=binary_name(root.name), culprit=root.name, holder=None, referrer="", place=None,
-                    other=root.place, missing=True, site=ENTRY, level=SURE, stage=f"loading the class that {root.named_by} names",
-                )  # fmt: skip
+                    throws=NOT_FOUND,
+                    message=binary_name(root.name),
+                    culprit=root.name,
+                    holder=None,
+                    referrer="",
+                    place=None,
+                    other=root.place,
+                    missing=True,
+                    site=ENTRY,
+                    level=SURE,
+                    stage=f"loading the class that {root.named_by} names",
+                )
             elif root.is_main and found is not None and 0 <= found < table.linked:
                 error = self.hierarchy.error_of(found)
                 yield from [faults.of_error(error, ENTRY, SURE)] if error else self.verification.of_main_class(found)
@@ -125,9 +134,17 @@ class Linker:
                     f"{binary_name(provider.service)}: Provider {binary_name(provider.name)} could not be instantiated"
                 )
                 yield Failure(
-                    throws=CONFIGURATION_ERROR, message=f"{message} ({failure.throws}: {failure.message})",
-                    culprit=failure.culprit, holder=failure.holder, referrer=failure.referrer, place=failure.place,
-                    site=failure.site, level=level, via=provider.name, service=provider.service, other=provider.place,
+                    throws=CONFIGURATION_ERROR,
+                    message=f"{message} ({failure.throws}: {failure.message})",
+                    culprit=failure.culprit,
+                    holder=failure.holder,
+                    referrer=failure.referrer,
+                    place=failure.place,
+                    site=failure.site,
+                    level=level,
+                    via=provider.name,
+                    service=provider.service,
+                    other=provider.place,
                     status="reached",
-                )  # fmt: skip
+                )
                 return

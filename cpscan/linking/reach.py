@@ -56,9 +56,9 @@ class Arrival(NamedTuple):
         rows = rows[fresh]
         self.site[rows[::-1]] = fresh[::-1]
         first = self.site[rows] == fresh
-        rows, fresh = rows[first], fresh[first]
-        self.level[rows], self.site[rows] = level, sites[fresh]
-        return fresh
+        new: Array = fresh[first]
+        self.level[rows[first]], self.site[rows[first]] = level, sites[new]
+        return new
 
 
 class FailedCall(NamedTuple):

@@ -15,10 +15,14 @@ from cpscan.scanner.index import INTROSPECTS, Use, signatures
 _NAME, _CLASS, _OBJECT = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/Object;"
 _LOADER, _SERVICES = "Ljava/lang/ClassLoader;", "Ljava/util/ServiceLoader;"
 _ABILITIES = {
-    "loads": [("forName", f"({_NAME}){_CLASS}"), ("forName", f"({_NAME}Z{_LOADER}){_CLASS}"), ("loadClass", f"({_NAME}){_CLASS}")],
+    "loads": [
+        ("forName", f"({_NAME}){_CLASS}"),
+        ("forName", f"({_NAME}Z{_LOADER}){_CLASS}"),
+        ("loadClass", f"({_NAME}){_CLASS}"),
+    ],
     "creates": [("newInstance", f"(){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")],
     "serves": [("load", f"({_CLASS}){_SERVICES}"), ("load", f"({_CLASS}{_LOADER}){_SERVICES}")],
-}  # fmt: skip
+}
 _FEW_CANDIDATES = 2
 
 

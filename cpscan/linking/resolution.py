@@ -112,7 +112,7 @@ class Resolver:
         return members
 
     def select(self, receivers: Array, signatures: Array) -> Array:
-        """The method that a virtual call runs on each receiver: it may be abstract, ABSENT or a CONFLICT of defaults."""
+        """The method that a call runs on each receiver: it may be abstract, ABSENT or a CONFLICT of defaults."""
         members = self._in_superclasses(receivers, signatures, PRIVATE | STATIC)
         rest = where(members == ABSENT)
         if not len(rest):

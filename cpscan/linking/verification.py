@@ -26,7 +26,7 @@ BUDGET = 5_000
 
 @lru_cache(maxsize=1024)
 def _flags_of(place: Place, name: str) -> int:
-    return ClassFile(place.entry.read_class(name)).flags
+    return int(ClassFile(place.entry.read_class(name)).flags)
 
 
 class Verification:
@@ -125,13 +125,21 @@ class Verification:
                 return None
             site, level = self._reach.first_site(method, target)
             throws = INCOMPATIBLE
-            message = f"Class {binary_name(assignment.source)} does not implement the requested interface {binary_name(assignment.target)}"
+            message = binary_name(f"Class {assignment.source} does not implement the requested interface ")
+            message += binary_name(assignment.target)
         holder = table.place_of(source)
         return Failure(
-            throws=throws, message=message, culprit=assignment.source, holder=holder, referrer=table.names[row],
-            place=table.place_of(row), site=site, level=level, via=assignment.target,
+            throws=throws,
+            message=message,
+            culprit=assignment.source,
+            holder=holder,
+            referrer=table.names[row],
+            place=table.place_of(row),
+            site=site,
+            level=level,
+            via=assignment.target,
             other=None if other is holder or other.jdk else other,
-        )  # fmt: skip
+        )
 
     def of_main_class(self, row: int) -> Iterator[Failure]:
         """The launcher finds `main` by reflection, which loads the types of all public methods."""

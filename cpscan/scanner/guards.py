@@ -34,9 +34,8 @@ _CAUGHT = {f"java/lang/{guard.name}": guard for guard in _LINKAGE} | {
     "java/lang/SecurityException": Guard.RuntimeException,
 }
 _CAUGHT_TYPES, _CAUGHT_GUARDS = KeyTable(hash_texts(list(_CAUGHT))), np.array(list(_CAUGHT.values()), np.uint16)
-_REFLECTIVE = hash_texts([
-    f"Ljava/lang/{name};" for name in ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
-])  # fmt: skip
+_REFLECTIVE_TYPES = ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
+_REFLECTIVE = hash_texts([f"Ljava/lang/{name};" for name in _REFLECTIVE_TYPES])
 _PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|android|graal").search
 _PRESENCE_FIELD = re.compile(rb"(?i)available|present").search
 _NEVER_RETURNS = re.compile(rb"(?i)rethrow|propagate|sneakyThrow|^throw|^exit$|^halt$").search

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, IntFlag
-from itertools import chain, pairwise
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
@@ -105,16 +106,18 @@ _CHILDREN = {
 }
 
 
-Packed = tuple[list[str], list[tuple[str, memoryview]]]
+class Packed(NamedTuple):
+    types: list[str]
+    columns: list[tuple[str, memoryview]]  # each with its dtype
 
 
 def pack(index: Index) -> Packed:
     columns = (np.ascontiguousarray(getattr(index, name)) for name in COLUMNS)
-    return index.types, [(column.dtype.str, column.data) for column in columns]
+    return Packed(index.types, [(column.dtype.str, column.data) for column in columns])
 
 
 def unpack(packed: Packed) -> Index:
-    return Index(packed[0], *(np.frombuffer(data, dtype) for dtype, data in packed[1]))
+    return Index(packed.types, *(np.frombuffer(data, dtype) for dtype, data in packed.columns))
 
 
 def signature_of(name_hashes: Array, descriptor_hashes: Array) -> Array:
@@ -154,7 +157,7 @@ def split(index: Index, class_counts: Sequence[int]) -> Iterator[Index]:
     bounds = dict.fromkeys(_CLASS_COLUMNS, starts_of(np.array(class_counts)))
     for counts, children in _CHILDREN.items():
         bounds |= dict.fromkeys(children, starts_of(whole[counts])[bounds[counts]])
-    for run, _ in enumerate(pairwise(bounds["name"])):
+    for run in range(len(class_counts)):
         columns = {name: whole[name][at[run] : at[run + 1]] for name, at in bounds.items()}
         refs = _renumber(columns, ("site_ref",), len(index.ref_type))
         columns |= {name: whole[name][refs] for name in _REF_COLUMNS}
