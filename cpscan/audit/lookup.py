@@ -115,9 +115,7 @@ def _trace(engine: Engine, loader: Loader, name: str, found: Place | None, error
             assert found
             yield f"{step.loader.name}: {owns}found in {found.name}"
             break
-        yield f"{step.loader.name}: {owns}not found" + (
-            "" if module else f" on its path ({len(step.loader.path)} entries)"
-        )
+        yield f"{step.loader.name}: {owns}not found"
     if found and error:
         yield f"{found.loader}: cannot define it: {error.throws}: {error.message}"
     elif found:

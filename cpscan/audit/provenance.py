@@ -11,6 +11,7 @@ from cpscan.checks.subject import Subject
 from cpscan.delegation.loaders import Loader
 from cpscan.model.errors import InputError
 from cpscan.model.report import JarEdge, JarGraph, Provenance
+from cpscan.model.words import count
 from cpscan.scanner.search_path import Place, Skipped
 
 
@@ -71,7 +72,7 @@ def _verdict(subject: Subject, entry: Place | Skipped, reached: list[Place]) -> 
     total, lost = entry.entry.class_count, len(subject.overlaps.lost[entry])
     if not total:
         return "it holds only resources"
-    serves = f"it serves {total - lost:,} of its {total:,} classes"
+    serves = f"it serves {total - lost:,} of its {count(total, 'class')}"
     if not subject.linker.entry_points.exist:
         return f"{serves}; with no entry point (--main), it is not known what reaches it"
     if len(reached) == 1:

@@ -48,7 +48,7 @@ def describe(
     more = f" (and {len(broken) - 1:,} more)" if len(broken) > 1 else ""
     details = [("while", first.stage)] if first.stage else []
     chain = linker.calls_to(first.site) if first.status == "reached" else ()
-    if first.place and first.referrer != first.culprit:
+    if first.place and (first.referrer != first.culprit or first.member):
         user = (
             binary_name(first.referrer)
             if first.site < 0 or first.stage
@@ -59,7 +59,8 @@ def describe(
             ("used by", f"{user} in {first.place.name}" + f" and {count(others, 'other class')}" * bool(others))
         )
     if first.holder and not first.missing and not first.instead_of:
-        details.append(("loads", f"{binary_name(first.culprit)} from {position(subject.engine, first.holder)}"))
+        loaded = first.culprit if first.holder.entry.has_class(first.culprit) else first.via
+        details.append(("loads", f"{binary_name(loaded)} from {position(subject.engine, first.holder)}"))
     places = [first.holder, *cause.places, first.other, *(failure.place for failure in group)]
     return Finding(
         rule=rule,

@@ -59,7 +59,7 @@ def _redundant(subject: Subject) -> Iterator[Finding]:
             kind="shadowed",
             message=f"{name} ({size(place.entry.size)}) adds no class to those of {some(names)}",
             why="It adds only weight, and which copy loads can change with the order.",
-            fix=f"remove {name}",
+            fix=f"remove {name}, unless its copies are the ones that you want",
             entries=paths(sorted(places, key=lambda other: len(overlaps.lost.get(other, ())) > 0)),
             order_guaranteed=all(order_is_guaranteed(other, place) for other in rivals[place]),
             remedies=(Remedy("remove", place.path),),
