@@ -27,6 +27,8 @@ _HEADER = np.dtype({
 _SIGNATURE = 0x02014B50
 _IN_EXTRA = 0xFFFFFFFF
 _READ_AHEAD = 4 << 20
+_BEST_RATIO = 1032  # of deflate
+_DAMAGED_DIRECTORY = "its central directory is damaged"
 _IMPOSTORS = {b"version https://git-lfs": "a Git LFS pointer", b"<": "an HTML or XML page", b"PK": "cut short"}
 
 
@@ -36,6 +38,10 @@ class Archive:
     def __init__(self, source: Source, path: str) -> None:
         self.source, self.path = source, path
         start, size, base = self._find_directory()
+        if size > limits.DIRECTORY_SIZE:
+            if source.read(start, 4) != b"PK\1\2":
+                raise FormatError(_DAMAGED_DIRECTORY)
+            raise LimitError(f"{path} has a directory of {size:,} bytes; the limit is {limits.DIRECTORY_SIZE:,}")
         directory = source.read(start, size)
         at = _header_offsets(directory)
         if len(at) > limits.MEMBER_COUNT:
@@ -51,7 +57,20 @@ class Archive:
         for row in np.flatnonzero((wide == _IN_EXTRA).any(axis=0)).tolist():
             _widen(wide[:, row], directory[name_ends[row] : name_ends[row] + headers["extra"][row]])
         self.size, self.packed, self.offset = wide[0], wide[1], wide[2] + base
+        if self.size.sum(dtype=float) > limits.MANIFEST_SIZE:
+            self._check_sizes()
         self.names = _names(directory, at + _HEADER.itemsize, name_ends)
+
+    def _check_sizes(self) -> None:
+        """A size that the member's bytes cannot give is damage, which no limit should answer for: it becomes -1."""
+        most = self.packed * np.where(self.method == DEFLATED, float(_BEST_RATIO), 1.0)
+        self.size[(self.size > most) | (self.packed > self.source.size)] = -1
+        total = int(self.size[self.size <= limits.NESTED_ARCHIVE_SIZE].sum())  # a larger one is never unpacked
+        if total > max(limits.INFLATED_SIZE, limits.INFLATION * self.source.size):
+            raise LimitError(
+                f"{self.path} unpacks to {total:,} bytes; "
+                f"past {limits.INFLATED_SIZE:,} the limit is {limits.INFLATION} times its own size"
+            )
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -65,17 +84,19 @@ class Archive:
 
     def manifest_bytes(self) -> bytes | None:
         names = [name for name in self.meta_names if name.upper() == MANIFEST]
+        if not names:
+            return None
         # Most archives need no other member, so `rows` is not built for this.
-        return self.read_row(len(self.names) - 1 - self.names[::-1].index(names[-1])) if names else None
+        return bytes(self._read_row(len(self.names) - 1 - self.names[::-1].index(names[-1]), limits.MANIFEST_SIZE))
 
     def read(self, name: str) -> bytes:
-        return self.read_row(self.rows[name])
+        return bytes(self._read_row(self.rows[name], limits.MEMBER_SIZE))
 
-    def read_row(self, row: int, limit: int = limits.MEMBER_SIZE) -> bytes:
+    def _read_row(self, row: int, limit: int) -> bytes:
         (data,) = self.read_rows([row], limit)
         if isinstance(data, FormatError):
             raise data
-        return bytes(data)
+        return data
 
     def read_rows(
         self, rows: Sequence[int], limit: int = limits.MEMBER_SIZE, *, verify: bool = False
@@ -83,9 +104,12 @@ class Archive:
         """Each member's bytes, or what is wrong with it. Neighbours in the file are fetched in one read."""
         chosen = np.asarray(rows, np.intp)
         ahead = _READ_AHEAD if len(chosen) > 64 else 0
-        window, base = memoryview(b""), 0
+        window, base, length = memoryview(b""), 0, self.source.size
         columns = (column[chosen].tolist() for column in (self.offset, self.packed, self.size, self.method, self.crc))
         for row, offset, packed, size, method, crc in zip(rows, *columns):
+            if size < 0 or packed > length:
+                yield self._wrong_size(row)
+                continue
             if size > limit or packed > limit:
                 member = f"{self.path}{NESTED}{self.names[row]}"
                 raise LimitError(f"{member} holds {max(size, packed):,} bytes; the limit is {limit:,}")
@@ -102,15 +126,22 @@ class Archive:
             except (FormatError, deflate.DeflateError):
                 yield FormatError(f"the member {self.names[row]} is damaged and cannot be unpacked")
                 continue
-            sound = not verify or deflate.crc32(data) == crc
-            yield data if sound else FormatError(f"the member {self.names[row]} does not match its checksum")
+            if len(data) != size:
+                yield self._wrong_size(row)
+            elif verify and deflate.crc32(data) != crc:
+                yield FormatError(f"the member {self.names[row]} does not match its checksum")
+            else:
+                yield data
+
+    def _wrong_size(self, row: int) -> FormatError:
+        return FormatError(f"the member {self.names[row]} is not of the size that the directory states")
 
     def nested(self, name: str) -> "Archive":
         path, row = f"{self.path}{NESTED}{name}", self.rows[name]
         if path.count(NESTED) > limits.NESTING:
             raise LimitError(f"{path} is nested more than {limits.NESTING} deep")
         if self.method[row] == DEFLATED:
-            return Archive(Memory(self.read_row(row, limits.NESTED_ARCHIVE_SIZE)), path)
+            return Archive(Memory(self._read_row(row, limits.NESTED_ARCHIVE_SIZE)), path)
         offset = int(self.offset[row])
         start = offset + _local_length(self.source.read(offset, _LOCAL.size), 0)
         return Archive(Slice(self.source, start, int(self.packed[row])), path)
@@ -179,7 +210,7 @@ def _header_offsets(directory: bytes) -> NDArray[np.intp]:
     while chain[-1] in following:
         chain.append(following[chain[-1]])
     if chain.pop() != len(directory):
-        raise FormatError("its central directory is damaged")
+        raise FormatError(_DAMAGED_DIRECTORY)
     return np.array(chain, np.intp)
 
 

@@ -5,12 +5,14 @@ import re
 import struct
 import zlib
 
+from cpscan.binary import limits
 from cpscan.binary.classfile import CONSTANT_SIZE, decode
 from cpscan.binary.source import Source
 from cpscan.model.errors import FormatError
 
 _MAGIC, _COMPRESSED = 0xCAFEDADA, 0xCAFEFAFA
 _HEADER_SIZE, _COMPRESSED_HEADER_SIZE = 28, 29
+_LAYERS = 2  # one for each method of packing
 _HASH_SEED = 0x01000193
 _MODULE, _PARENT, _BASE, _EXTENSION, _OFFSET, _PACKED, _SIZE = range(1, 8)
 _SHARED_STRING, _SHARED_DESCRIPTOR = 23, 25
@@ -39,10 +41,13 @@ class Image:
             raise FormatError(f"the JDK image has no {name}")
         data = self._source.read(self._data + location[_OFFSET], location[_PACKED] or location[_SIZE])
         try:
-            while location[_PACKED] and data[:4] == struct.pack(self._order + "I", _COMPRESSED):
-                data = self._unpack(data)
+            for _ in range(_LAYERS if location[_PACKED] else 0):
+                if data[:4] == struct.pack(self._order + "I", _COMPRESSED):
+                    data = self._unpack(data)
         except (zlib.error, struct.error, IndexError, OverflowError) as error:
             raise FormatError(f"{name} is damaged in the JDK image") from error
+        if len(data) != location[_SIZE]:
+            raise FormatError(f"{name} is cut short or damaged in the JDK image")
         return data
 
     def children(self, folder: str) -> list[str]:
@@ -87,7 +92,7 @@ class Image:
     def _unpack(self, data: bytes) -> bytes:
         method = self._string(struct.unpack_from(self._order + "I", data, 20)[0])
         if method == b"zip":
-            return zlib.decompress(data[_COMPRESSED_HEADER_SIZE:])
+            return zlib.decompressobj().decompress(data[_COMPRESSED_HEADER_SIZE:], limits.MEMBER_SIZE)
         if method == b"compact-cp":
             return self._unshare(io.BytesIO(data[_COMPRESSED_HEADER_SIZE:]))
         raise FormatError(f"the JDK image is packed by the unknown method {method!r}")

@@ -1,7 +1,11 @@
 """The limits on input, set well above what real builds bring."""
 
-MEMBER_SIZE = 256 << 20  # a class, resource or manifest, inflated
+MEMBER_SIZE = 256 << 20  # a class or resource, inflated
+MANIFEST_SIZE = 32 << 20  # twice what a JVM reads by default
 NESTED_ARCHIVE_SIZE = 1 << 30  # a deflated archive inside another, which must be held in memory
 NESTING = 4
 MEMBER_COUNT = 2_000_000
+DIRECTORY_SIZE = 256 << 20  # a zip's central directory
+INFLATED_SIZE, INFLATION = 1 << 30, 100  # an archive's members together may pass this size or this ratio, not both
+PATHS_TO_A_FOLDER = 100  # through links, within one class folder
 REPORT_SIZE = 256 << 20

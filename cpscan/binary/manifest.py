@@ -15,23 +15,22 @@ def read_manifest(
     data: bytes, release: int = 9, *, main_only: bool = False
 ) -> tuple[Attributes, dict[str, Attributes]]:
     """The main section and the named ones. Raises FormatError where the JVM finds the manifest malformed."""
-    # Java 8 does not end a line at a lone CR.
-    ending = rb"\r?\n" if release < 9 else rb"\r\n|\n|\r"
     if main_only and (blank := re.search(rb"\n\r?\n", data)):
         data = data[: blank.end()]
-    *lines, unfinished = re.split(ending, data)
-    if max(map(len, [*lines, unfinished])) >= _LINE_LIMIT:
+    text = b"\n" + data.replace(b"\r\n", b"\n")
+    if release > 8:  # Java 8 does not end a line at a lone CR
+        text = text.replace(b"\r", b"\n")
+    if max(map(len, text.split(b"\n"))) >= _LINE_LIMIT:
         raise FormatError(f"a line is longer than {_LINE_LIMIT} bytes")
+    text, _, unfinished = text.rpartition(b"\n")
+    if text.startswith(b"\n ") or b"\n\n " in text:
+        raise FormatError("a continuation line follows no header")
     blocks: list[list[bytes]] = [[]]
-    for line in lines:
-        if not line:
-            blocks.append([])
-        elif not line.startswith(b" "):
+    for line in text.replace(b"\n ", b"").split(b"\n")[1:]:
+        if line:
             blocks[-1].append(line)
-        elif blocks[-1]:
-            blocks[-1][-1] += line[1:]
-        else:
-            raise FormatError("a continuation line follows no header")
+        elif blocks[-1] or len(blocks) == 1:
+            blocks.append([])
     if unfinished.startswith(b" ") and blocks[-1]:
         blocks[-1].pop()  # the header waits for the rest of its value, which never comes
     sections: dict[str, Attributes] = {}

@@ -2,9 +2,10 @@
 
 import os
 import stat
-from typing import BinaryIO
 
 from cpscan.model.errors import FormatError, InputError
+
+_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 
 
 class FileSource:
@@ -21,20 +22,22 @@ class FileSource:
         self.identity = (status.st_dev, status.st_ino)
         self._stamp = _stamp(status)
 
-    def open(self) -> BinaryIO:
+    def read(self, start: int, size: int) -> bytes:
         try:
-            file = open(self.path, "rb", buffering=0)  # noqa: SIM115
+            with open(self.path, "rb", buffering=0, opener=_open_without_waiting) as file:
+                data = b""
+                if start < self.size and file.seekable():
+                    file.seek(start)
+                    data = file.read(max(0, min(size, self.size - start)))
+                # Asked after the read, so that bytes from a half-written file are never used or cached.
+                if _stamp(os.fstat(file.fileno())) != self._stamp:
+                    raise InputError(f"{self.path} changed during the scan; scan again")
+                return data
         except FileNotFoundError:
             raise InputError(f"{self.path} was removed during the scan; scan again") from None
-        if _stamp(os.fstat(file.fileno())) != self._stamp:
-            file.close()
-            raise InputError(f"{self.path} changed during the scan; scan again")
-        return file
-
-    def read(self, start: int, size: int) -> bytes:
-        with self.open() as file:
-            file.seek(start)
-            return file.read(max(0, min(size, self.size - start)))
+        except OSError as error:
+            error.filename = self.path
+            raise
 
 
 class Slice:
@@ -48,15 +51,21 @@ class Slice:
 
 
 class Memory:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes | bytearray) -> None:
         self._data, self.size = data, len(data)
 
     def read(self, start: int, size: int) -> bytes:
-        return self._data[start : start + size]
+        return bytes(memoryview(self._data)[start : start + size])
 
 
 Source = FileSource | Slice | Memory
 
 
-def _stamp(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def _open_without_waiting(path: str, flags: int) -> int:
+    """A named pipe in the file's place would wait for a writer."""
+    return os.open(path, flags | _NO_WAIT)
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    # `cp -p` puts the modification time back. Windows has no change time.
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns if os.name == "posix" else 0

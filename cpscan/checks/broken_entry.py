@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cpscan.binary.arrays import where
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names
+from cpscan.model.errors import FormatError
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
 from cpscan.scanner.entries import FolderEntry
@@ -25,10 +26,11 @@ def check(subject: Subject) -> Iterator[Finding]:
         else:
             yield _skipped(entry)
     for place, entries in dangling.items():
+        names = some([entry.name for entry in entries])
         yield Finding(
             rule=RULE,
             kind="dangling",
-            message=f"the manifest of {place.name} names {some([x.name for x in entries])}, which the JVM will not find",
+            message=f"the manifest of {place.name} names {names}, which the JVM will not find",
             why="That is harmless if the same classes are on the path under another name.",
             fix="nothing, unless classes are missing: then put the files where the manifest says",
             entries=(place.path, *(entry.path for entry in entries)),
@@ -40,7 +42,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             rule=RULE,
             kind="changed",
             message=f"{short_name(path)} has changed since the JVM started",
-            why="The process may hold the old file, or fail on the next class that it reads; this scan saw the new one.",
+            why="The process may hold the old file, or fail on the next class it reads; this scan saw the new one.",
             fix="restart the JVM",
             entries=(path,),
         )
@@ -55,18 +57,28 @@ def _skipped(entry: Skipped) -> Finding:
         kind="unbuilt" if unbuilt else "broken",
         message=f"{entry.name}{source} is skipped: {entry.problem}",
         why="Its classes were not checked." if unbuilt else _SILENT,
-        fix=absent if entry.problem == ABSENT else "delete it and fetch or build it again",
+        fix=absent if entry.problem == ABSENT else _mend(entry.problem),
         entries=(entry.path,),
         details=(("path", entry.path),),
     )
 
 
+def _mend(problem: str) -> str:
+    return "check its permissions and links" if "cannot be read" in problem else "fetch or build it again"
+
+
 def _flaws(subject: Subject, place: Place) -> Iterator[Finding]:
     def finding(problem: str, why: str, classes: tuple[str, ...] = ()) -> Finding:
         return Finding(
-            rule=RULE, kind="broken", message=f"{place.name} {problem}", why=why, classes=classes, entries=(place.path,),
-            fix="fetch or build it again", details=(("path", place.path),),
-        )  # fmt: skip
+            rule=RULE,
+            kind="broken",
+            message=f"{place.name} {problem}",
+            why=why,
+            fix=_mend(problem),
+            classes=classes,
+            entries=(place.path,),
+            details=(("path", place.path),),
+        )
 
     if place.facts and place.facts.malformed and any(place.entry.packages):
         yield finding(
@@ -75,13 +87,14 @@ def _flaws(subject: Subject, place: Place) -> Iterator[Finding]:
         )
     if isinstance(place.entry, FolderEntry) and place.entry.files is not None and place.entry.unreadable:
         yield finding(
-            f"has folders that cannot be read: {some(sorted(place.entry.unreadable))}",
+            f"has paths that cannot be read: {some(sorted(place.entry.unreadable))}",
             "Their classes were not checked.",
         )
     if place.entry in subject.library:
         names = [place.entry.classes[row] for row in where(subject.library[place.entry].flags & DAMAGED).tolist()]
         if names:
-            error = next(place.entry.read_classes(names[:1], verify=True))
+            first = next(place.entry.read_classes(names[:1], verify=True))
+            error = first if isinstance(first, FormatError) else f"{names[0]}.class could not be read"
             yield finding(
                 f"has {count(len(names), 'damaged class')}: {error}",
                 "They were not checked, and may not load.",

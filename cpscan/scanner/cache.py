@@ -76,9 +76,13 @@ class Cache:
         """Remove the files that were used longest ago, until the rest fit the limit."""
         if not self._written:
             return
+        self._written = False
+        files, total = [], 0
         with contextlib.suppress(OSError):
-            total = 0
-            files = [(path.stat(), path) for path in self._folder.glob(f"*{_SUFFIX}")]
-            for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
-                if (total := total + status.st_size) > SIZE_LIMIT:
-                    path.unlink(missing_ok=True)
+            for path in self._folder.glob(f"{'[0-9a-f]' * 16}*{_SUFFIX}"):
+                with contextlib.suppress(OSError):  # another scan may have renamed or removed it
+                    files.append((path.stat(), path))
+        for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+            if (total := total + status.st_size) > SIZE_LIMIT:
+                with contextlib.suppress(OSError):
+                    path.unlink()

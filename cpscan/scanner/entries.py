@@ -3,8 +3,10 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from cpscan.binary import limits
 from cpscan.binary.archive import Archive
@@ -162,7 +164,7 @@ class JarEntry(Entry):
         return self.archive.read_rows(self._class_rows(names), verify=verify)
 
     def class_sizes(self) -> list[int]:
-        sizes: list[int] = self.archive.size[self._class_rows(self.classes)].tolist()
+        sizes: list[int] = self.archive.size[self._class_rows(self.classes)].clip(0, limits.MEMBER_SIZE).tolist()
         return sizes
 
     def digest(self) -> str | None:
@@ -189,19 +191,28 @@ class FolderEntry(Entry):
     @cached_property
     def files(self) -> list[str]:
         files: list[str] = []
-        pending: list[tuple[str, tuple[str, ...]]] = [("", ())]
+        visits: Counter[str] = Counter()
+        pending: list[tuple[str, str, tuple[str, ...]]] = [("", os.path.realpath(self.path), ())]
         while pending:
-            folder, above = pending.pop()
-            real = os.path.realpath(f"{self.path}/{folder}")
-            if real in above:
-                continue  # a link back up the tree
+            folder, real, above = pending.pop()
+            visits[real] += 1
+            if visits[real] > limits.PATHS_TO_A_FOLDER:
+                raise LimitError(
+                    f"links in {self.path} reach {real} by over {limits.PATHS_TO_A_FOLDER} paths, the limit"
+                )
+            above += (real,)
             try:
                 with os.scandir(real) as listing:
                     for child in listing:
-                        if os.path.isdir(child) if child.is_symlink() else child.is_dir():
-                            pending.append((f"{folder}{child.name}/", (*above, real)))
-                        elif not child.is_symlink() or os.path.exists(child):
-                            files.append(folder + child.name)
+                        name, is_link = folder + child.name, child.is_symlink()
+                        if is_link and not os.path.exists(child):
+                            self.unreadable += [name] if name.endswith(".class") else []
+                        elif not child.is_dir():
+                            files.append(name)
+                        elif not is_link:
+                            pending.append((f"{name}/", child.path, above))
+                        elif not _leads_back(target := os.path.realpath(child), above):
+                            pending.append((f"{name}/", target, above))
             except OSError:
                 self.unreadable.append(folder or ".")
             if len(files) > limits.MEMBER_COUNT:
@@ -221,6 +232,12 @@ class FolderEntry(Entry):
             return source.read(0, source.size)
         except OSError as error:
             raise FormatError(f"{member} cannot be read: {error.strerror}") from error
+        except FormatError as error:
+            raise FormatError(f"{member} is {error}") from error
 
     def read_class(self, name: str) -> bytes:
         return self.read(f"{name}.class")
+
+
+def _leads_back(target: str, above: tuple[str, ...]) -> bool:
+    return any(Path(folder).is_relative_to(target) for folder in above)
