@@ -57,7 +57,7 @@ class Archive:
         for row in np.flatnonzero((wide == _IN_EXTRA).any(axis=0)).tolist():
             _widen(wide[:, row], directory[name_ends[row] : name_ends[row] + headers["extra"][row]])
         self.size, self.packed, self.offset = wide[0], wide[1], wide[2] + base
-        if self.size.sum(dtype=float) > limits.MANIFEST_SIZE:
+        if self.size.sum(dtype=float) > limits.LISTING_SIZE:
             self._check_sizes()
         self.names = _names(directory, at + _HEADER.itemsize, name_ends)
 
@@ -87,10 +87,11 @@ class Archive:
         if not names:
             return None
         # Most archives need no other member, so `rows` is not built for this.
-        return bytes(self._read_row(len(self.names) - 1 - self.names[::-1].index(names[-1]), limits.MANIFEST_SIZE))
+        return bytes(self._read_row(len(self.names) - 1 - self.names[::-1].index(names[-1]), limits.LISTING_SIZE))
 
     def read(self, name: str) -> bytes:
-        return bytes(self._read_row(self.rows[name], limits.MEMBER_SIZE))
+        is_listing = "META-INF/services/" in name or name == "META-INF/INDEX.LIST"
+        return bytes(self._read_row(self.rows[name], limits.LISTING_SIZE if is_listing else limits.MEMBER_SIZE))
 
     def _read_row(self, row: int, limit: int) -> bytes:
         (data,) = self.read_rows([row], limit)
@@ -131,7 +132,7 @@ class Archive:
             elif verify and deflate.crc32(data) != crc:
                 yield FormatError(f"the member {self.names[row]} does not match its checksum")
             else:
-                yield data
+                yield data  # type: ignore[misc]  # a bytearray reads the same, and spares a copy
 
     def _wrong_size(self, row: int) -> FormatError:
         return FormatError(f"the member {self.names[row]} is not of the size that the directory states")
@@ -199,8 +200,8 @@ def _headers(directory: bytes, at: NDArray[np.intp]) -> NDArray[np.void]:
 
 def _header_offsets(directory: bytes) -> NDArray[np.intp]:
     octets = np.frombuffer(directory, np.uint8)[: max(0, len(directory) - _HEADER.itemsize + 1)]
-    at = np.flatnonzero(octets == ord("P"))
-    at = at[np.ndarray(len(octets), "<u4", directory, strides=(1,))[at] == _SIGNATURE]
+    letters = np.flatnonzero(octets == ord("P"))
+    at: NDArray[np.intp] = letters[np.ndarray(len(octets), "<u4", directory, strides=(1,))[letters] == _SIGNATURE]
     headers = _headers(directory, at)
     ends = at + _HEADER.itemsize + headers["name"] + headers["extra"] + headers["comment"]
     if np.array_equal(np.append(at, len(directory)), np.append(0, ends)):

@@ -1,7 +1,7 @@
 """The limits on input, set well above what real builds bring."""
 
 MEMBER_SIZE = 256 << 20  # a class or resource, inflated
-MANIFEST_SIZE = 32 << 20  # twice what a JVM reads by default
+LISTING_SIZE = 32 << 20  # a manifest, jar index or service file, whose lines take far more room once parsed
 NESTED_ARCHIVE_SIZE = 1 << 30  # a deflated archive inside another, which must be held in memory
 NESTING = 4
 MEMBER_COUNT = 2_000_000

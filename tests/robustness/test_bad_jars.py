@@ -101,3 +101,11 @@ def test_no_connection_is_opened(cli):
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
+
+
+@pytest.mark.parametrize("question", [("which", "bad.A"), ("explain", "java.lang.NoClassDefFoundError: bad/A")])
+def test_an_answer_names_the_jar_that_it_had_to_skip(cli, question):
+    outcome = cli(*question, write("bad.jar", SOUND[:-30]), "--release", "17")
+    assert outcome.status == 1
+    assert "bad.jar" in outcome.out + outcome.err
+    assert "cut short" in outcome.out + outcome.err

@@ -51,8 +51,9 @@ def bomb(path, names, megabytes, byte=b"\0"):
     ("path", "member", "limit"),
     [
         ("a.jar", "a/A.class", limits.MEMBER_SIZE),
-        ("a.jar", "META-INF/services/a.A", limits.MEMBER_SIZE),
-        ("a.jar", "META-INF/MANIFEST.MF", limits.MANIFEST_SIZE),
+        ("a.jar", "META-INF/services/a.A", limits.LISTING_SIZE),
+        ("a.jar", "META-INF/INDEX.LIST", limits.LISTING_SIZE),
+        ("a.jar", "META-INF/MANIFEST.MF", limits.LISTING_SIZE),
         ("a.war", "WEB-INF/lib/a.jar", limits.NESTED_ARCHIVE_SIZE),
     ],
 )
