@@ -119,6 +119,12 @@ class ClassBatch:
         require(ends <= self._end[classes], classes)
         return offsets, ends
 
+    def attributes_of(self, members: Array, classes: Array) -> tuple[Array, Array, Array]:
+        """Each attribute of these members: its offset, its member's row, and the slot of its name."""
+        counts = self.u2(members + 6)
+        attributes, rows = self.records(members + 8, counts, classes, 6, 4, 1)[0], owners_of(counts)
+        return attributes, rows, self.slot(classes[rows], self.u2(attributes), Tag.UTF8)
+
     def _read_pools(self, start: Array) -> Array:
         def step(here: Array, before: Array) -> Array:
             head = self._u4[here].view(">u4")
@@ -183,6 +189,9 @@ class ClassBatch:
         self._attribute_class = owners_of(counts)
         self._attribute_names = self.slot(self._attribute_class, self.u2(self._attributes), Tag.UTF8)
 
+        with_attributes = where(self.u2(fields + 6))
+        self.attributes_of(fields[with_attributes], owners_of(field_counts)[with_attributes])
+
         self.member_counts = field_counts + method_counts
         self.member_class, first = owners_of(self.member_counts), starts_of(self.member_counts)[:-1]
         self.methods = spans(first + field_counts, method_counts)
@@ -195,11 +204,9 @@ class Bodies:
 
     def __init__(self, batch: ClassBatch) -> None:
         self.batch = batch
-        at, classes = batch.members[batch.methods] + 6, batch.member_class[batch.methods]
-        counts = batch.u2(at)
-        attributes, _ = batch.records(at + 2, counts, classes, 6, 4, 1)
-        owners = owners_of(counts)
-        rows = where(batch.is_text(batch.slot(classes[owners], batch.u2(attributes), Tag.UTF8), b"Code"))
+        classes = batch.member_class[batch.methods]
+        attributes, owners, names = batch.attributes_of(batch.members[batch.methods], classes)
+        rows = where(batch.is_text(names, b"Code"))
         at, self.member, self.owner = attributes[rows], batch.methods[owners[rows]], classes[owners[rows]]
         self.start, limit = at + 14, at + 6 + batch.u4(at + 2)
         self.end = self.start + batch.u4(at + 10)

@@ -28,12 +28,8 @@ class Cause(NamedTuple):
 
 
 def find_cause(subject: Subject, failure: "Failure") -> Cause:
-    return (
-        _hidden_copy(subject, failure)
-        or _lost_version(subject, failure)
-        or _jdk(subject, failure)
-        or _skew(subject, failure)
-    )
+    causes = (look(subject, failure) for look in (_hidden_copy, _out_of_sight, _lost_version, _jdk))
+    return next(filter(None, causes), None) or _skew(subject, failure)
 
 
 def _would_serve(entry: Entry, failure: "Failure", name: str) -> bool:
@@ -71,6 +67,20 @@ def _hidden_copy(subject: Subject, failure: "Failure") -> Cause | None:
                 what = "the copy that has it" if has_it else "another copy"
                 return _give_way(subject, winner, hidden, ("hides", f"{what}, in {position(engine, hidden)}"))
     return None
+
+
+def _out_of_sight(subject: Subject, failure: "Failure") -> Cause | None:
+    """A class that is there, under a loader that the one which needs it never asks."""
+    engine, user = subject.engine, failure.place
+    holders = (x for x in engine.places if user and x.loader != user.loader and x.entry.has_class(failure.culprit))
+    if not (failure.missing and user and (holder := next(holders, None))):
+        return None
+    cause = f"{position(engine, holder)} has it, but the loader {user.loader} does not look there"
+    return Cause(
+        f"put {holder.name} in the loader {user.loader}, or {user.name} in {holder.loader}",
+        (("cause", cause),),
+        (holder,),
+    )
 
 
 def _give_way(subject: Subject, faulty: Place, sound: Place, detail: tuple[str, str]) -> Cause:

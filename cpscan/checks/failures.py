@@ -69,7 +69,7 @@ def describe(
         why=_WHY[first.status] if linker.entry_points.exist or first.status == "optional" else _NO_ENTRY_POINT,
         fix=fix or cause.fix,
         throws=first.throws if first.status != "optional" else None,
-        classes=binary_names(name for x in group for name in (x.culprit, x.referrer, x.via)),
+        classes=binary_names(name for x in group for name in (x.culprit, x.referrer, x.via, x.service)),
         entries=paths(places),
         order_guaranteed=cause.order_guaranteed,
         subject=about or first.throws,

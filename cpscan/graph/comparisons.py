@@ -46,6 +46,8 @@ class Comparisons:
             for pair in {(entries[one], entries[other]) for one, other, _ in jobs}:
                 if self._cache and (key := _key(pair)):
                     self._cache.store(key, self._known[pair])
+            if self._cache:
+                self._cache.trim()
             return [self._least_alike(shadowing) for shadowing in shadowings]
 
         return finish
@@ -74,7 +76,11 @@ def _key(pair: Pair) -> str | None:
     return None if None in digests else f"differences {digests}"
 
 
+def _or_nothing(data: bytes | FormatError) -> bytes:
+    return b"" if isinstance(data, FormatError) else data
+
+
 def _compare(entries: Sequence[Entry], job: Job) -> list[Difference]:
     one, other, names = job
-    copies = ([b"" if isinstance(x, FormatError) else x for x in entries[n].read_classes(names)] for n in (one, other))
+    copies = (map(_or_nothing, entries[number].read_classes(names)) for number in (one, other))
     return list(map(compare, names, *copies))

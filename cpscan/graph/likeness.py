@@ -4,6 +4,7 @@ import struct
 
 from cpscan.binary import bytecode as op
 from cpscan.binary.annotations import read_annotations
+from cpscan.binary.bootstraps import bootstrap_methods
 from cpscan.binary.classfile import (
     ABSTRACT,
     CONSTANT_SIZE,
@@ -17,7 +18,6 @@ from cpscan.binary.classfile import (
     ClassFile,
     Member,
     Tag,
-    u2s,
 )
 from cpscan.binary.names import binary_name, java_member
 from cpscan.model.errors import FormatError
@@ -130,18 +130,9 @@ class _Copy:
             return tag, file.data[at + 1], self._constant(file.u2(at + 2), depth + 1)
         if tag in (Tag.DYNAMIC, Tag.INVOKE_DYNAMIC):
             return file.name_and_type(index), [
-                self._constant(x, depth + 1) for x in self._bootstraps()[file.u2(at + 1)]
+                self._constant(x, depth + 1) for x in bootstrap_methods(file)[file.u2(at + 1)]
             ]
         return file.data[at : at + CONSTANT_SIZE[tag]]
-
-    def _bootstraps(self) -> list[tuple[int, ...]]:
-        """Each bootstrap method with its arguments."""
-        if 0 not in self._constants:
-            words, rows, at = u2s(self.file.attributes.get("BootstrapMethods", b"")), [], 1
-            while at < len(words):
-                rows.append((words[at], *words[at + 2 : (at := at + 2 + words[at + 1])]))
-            self._constants[0] = rows
-        return self._constants[0]  # type: ignore[return-value]
 
 
 def _modifiers(flags: int) -> str:

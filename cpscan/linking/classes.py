@@ -169,6 +169,9 @@ class ClassTable:
     def class_of(self, site: int) -> int:
         return int(self.member_class[self.method_of(site)])
 
+    def refs_in(self, method: int) -> Array:
+        return self.index.site_ref[self.site_starts[method] : self.site_starts[method + 1]]
+
     def sites_in(self, row: int) -> slice:
         return slice(self.site_starts[self.member_starts[row]], self.site_starts[self.member_starts[row + 1]])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cpscan.binary.arrays import Array, distinct, where
-from cpscan.binary.classfile import PRIVATE, PROTECTED, Tag
+from cpscan.binary.classfile import INTERFACE, PRIVATE, PROTECTED, Tag
 from cpscan.binary.names import binary_name, java_member, package_of
 from cpscan.delegation.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, LoadError
 from cpscan.delegation.engine import order_is_guaranteed
@@ -93,6 +93,12 @@ class Faults:
             level=level,
             stage=f"loading {binary_name(error.name)}",
         )
+
+    def of_final_methods(self) -> Iterator[Failure]:
+        table, reach = self._table, self._reach
+        for row in self._resolver.override_final_methods().tolist():
+            if error := reach.hierarchy.definer.error_of(table.place_of(row), table.names[row]):
+                yield self.of_error(error, int(reach.verified.site[row]), int(reach.verified.level[row]))
 
     def holder_of(self, loader: Loader, name: str, referrer: Place | None) -> Place | None:
         """The entry in which a missing class would be expected: one that has its package."""
@@ -195,16 +201,14 @@ class Faults:
         )
 
     def of_call(self, call: FailedCall) -> Failure | None:
-        """None where resolution has failed already."""
+        """None where the entry would be at odds with its own lambda, which means that a bridge was missed."""
         table, resolver = self._table, self._resolver
         user, ref = table.class_of(call.site), int(table.index.site_ref[call.site])
-        if resolver.use[ref] not in (Use.VIRTUAL, Use.INTERFACE):
-            return None
         name, descriptor = self.member_of(ref, user)
         declarer = int(table.member_class[resolver.member[ref]])
         receiver, declared = binary_name(table.names[call.receiver]), java_member(name, descriptor)
         throws, message = "AbstractMethodError", f"{receiver}.{name}{descriptor}"
-        if call.selected == CONFLICT:
+        if call.selected == CONFLICT and (resolver.use[ref] == Use.VIRTUAL or not 8 < table.engine.jdk.release < 21):
             throws, message = (
                 INCOMPATIBLE,
                 f"Conflicting default methods: {receiver} inherits more than one '{declared}'",
@@ -217,6 +221,10 @@ class Faults:
                 f"'abstract {declared}' of {binary_name(table.names[declarer])}."
             )
         holder, other = table.place_of(call.receiver), table.place_of(declarer)
+        if table.flags[call.receiver] & INTERFACE:  # a lambda, which its maker implements
+            other = table.place_of(table.class_of(int(self._reach.instantiated.site[call.receiver])))
+            if other is holder:
+                return None
         return Failure(
             throws=throws,
             message=message,

@@ -4,9 +4,10 @@ import numpy as np
 
 from cpscan.binary.arrays import Array, distinct, owners_of, spans, starts_of, where
 from cpscan.binary.classfile import FINAL, INTERFACE, PUBLIC, RELEASE_TO_MAJOR
+from cpscan.delegation.defining import _DEPTH as DEEPEST
 from cpscan.delegation.defining import NO_CLASS_DEF, Definer, LoadError, refusal_of
 from cpscan.linking.classes import MISSING, ClassTable
-from cpscan.scanner.index import SEALED, UNREADABLE
+from cpscan.scanner.index import DAMAGED, SEALED, UNREADABLE
 
 LOADS = -1
 
@@ -27,7 +28,7 @@ class Hierarchy:
         self.errors: list[LoadError] = []
         self.error = np.full(count, LOADS, np.int32)  # a row of `errors`
         self.incomplete = table.opaque.copy()  # it or a supertype is opaque
-        self._definer = Definer(table.engine)
+        self.definer = Definer(table.engine)
         self._define(self._suspects(child, parent, extends))
         for edge in np.concatenate(
             [where((parent == MISSING) & ~extends), where((parent == MISSING) & extends)]
@@ -79,8 +80,12 @@ class Hierarchy:
     def _define(self, rows: Array) -> None:
         table = self.table
         for row in rows[(rows < table.linked) & table.live[rows]].tolist():
-            if error := self._definer.error_of(table.place_of(row), table.names[row]):
+            if error := self.definer.error_of(table.place_of(row), table.names[row]):
                 self._fail(row, error)
+            elif table.flags[row] & (UNREADABLE | DAMAGED) == UNREADABLE:  # the index reads more of a class
+                name = table.names[row]
+                message = f"Malformed code or constants in class file {name}"
+                self._fail(row, LoadError("ClassFormatError", message, name, table.place_of(row), name))
 
     def _fail(self, row: int, error: LoadError) -> None:
         self.error[row] = len(self.errors)
@@ -93,14 +98,18 @@ class Hierarchy:
         self._ancestors = np.arange(count, dtype=np.int32)
         waiting = np.zeros(count, bool)
         waiting[child] = True
-        while len(child):
+        for depth in range(DEEPEST + 1):
+            if not len(child):
+                return
             blocked = np.zeros(count, bool)
             blocked[child[waiting[parent]]] = True
             ready = ~blocked[child]
-            if not ready.any():  # a cycle
-                self._define(where(blocked))
-                self.incomplete |= blocked
-                self.superclass[blocked] = MISSING
+            if not ready.any() or depth == DEEPEST:  # a cycle, or a hierarchy that the JVM cannot load either
+                rows = where(waiting)
+                self._define(rows[:DEEPEST])
+                self.error[rows[self.error[rows] == LOADS]] = self.error[rows].max()
+                self.incomplete |= waiting
+                self.superclass[waiting] = MISSING
                 return
             below, above = child[ready], parent[ready]
             child, parent, waiting = child[~ready], parent[~ready], blocked

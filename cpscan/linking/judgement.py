@@ -14,7 +14,7 @@ from cpscan.linking.classes import MISSING
 from cpscan.linking.entry_points import EntryPoints, locally_guarded
 from cpscan.linking.failure import Failure, Status
 from cpscan.linking.optional import Needs
-from cpscan.linking.reach import BRANCHY, CONDITIONAL_ENTRY, SURE, TESTED, UNREACHED, Edge, Reach
+from cpscan.linking.reach import BRANCHY, CAUGHT, CONDITIONAL_ENTRY, SURE, TESTED, UNREACHED, Edge, Reach
 from cpscan.scanner.index import INTROSPECTS, Guard, Use
 from cpscan.scanner.search_path import Place
 
@@ -48,7 +48,8 @@ class Judge:
     def status(self, failure: Failure) -> Status:
         origin, level = failure.origin, failure.level
         if origin == "absent":
-            return "optional" if level > BRANCHY else self._of_absent(failure)
+            in_the_open = level == CAUGHT and self._has_only_other_handlers(failure)
+            return self._of_absent(failure) if level <= BRANCHY or in_the_open else "optional"
         if failure.missing and level > SURE and self._is_optional(failure):
             return "optional"
         if level == UNREACHED:
@@ -59,6 +60,11 @@ class Judge:
             return "unreached"
         # A package that is at odds with itself was released that way, so the code is likely dead.
         return "optional" if origin == "internal" and level > SURE and not self._is_own(failure) else "reached"
+
+    def _has_only_other_handlers(self, failure: Failure) -> bool:
+        """Whether all that stands on the way is handlers for other errors. Near the start only."""
+        holds = Guard.TESTED | Guard.PROBED | Guard.ANY_THROWABLE | handler_for(failure.throws)
+        return self._branches(failure.site) < BRANCHY and not any(x.guard & holds for x in self._guarded_hops(failure))
 
     def _is_with_jdk(self, failure: Failure) -> bool:
         """A jar that is too new as a whole is not one rare path."""
@@ -95,7 +101,7 @@ class Judge:
             return "optional"
         if methods and self._is_own(failure):
             return "reached"
-        if failure.level < BRANCHY and not self._needs.probes(failure.place):
+        if failure.level != BRANCHY and not self._needs.probes(failure.place):
             return "reached"
         return "unreached" if need == "required" else "optional"
 

@@ -47,12 +47,14 @@ class Linker:
     @cached_property
     def failures(self) -> list[Failure]:
         failures = list(self.faults.of_sites(self.resolver.faulty_sites, self.resolver.site_faults))
+        failures += self.faults.of_final_methods()
         # No code can name a file under a folder like BOOT-INF, so it is no fault that it holds another class.
         failures += [self.faults.of_error(error) for error in self.hierarchy.errors if "-" not in error.name]
         failures += failures_in_other_orders(self.reach, self.faults, self._contests) if self._contests else ()
         if self.entry_points.exist:
             failures += filter(None, map(self.faults.of_call, self.reach.failed_calls.values()))
             failures += self._of_entry_points()
+            failures += self.verification.of_reflection()
             failures += list(self.verification.failures([x for x in failures if x.origin == "skew"]))
             failures += Crossings(self.reach, self.faults, self._twice).failures() if self._twice else ()
         failures += self._of_providers()
@@ -100,21 +102,29 @@ class Linker:
     def _of_providers(self) -> Iterator[Failure]:
         lookups = {provider: (site, level) for provider, site, level in reversed(self._lookups)}
         for provider in (provider for providers in self.providers.by_service.values() for provider in providers):
-            if not (problem := self.providers.problem(provider)):
-                continue
             site, level = lookups.get(provider, (NEVER, UNREACHED))
-            error = self.hierarchy.error_of(provider.row) if provider.row not in (None, MISSING) else None
-            if error:
-                failure = self.faults.of_error(error)
-            else:
-                failure = Failure(
-                    throws="", message="", culprit=provider.name, holder=provider.place, referrer="", place=None
-                )
+            if failure := self._of_provider(provider, self.table.class_of(site) if site >= 0 else None):
+                failure.service, failure.via, failure.other = provider.service, provider.name, provider.place
+                failure.site, failure.level = site, UNREACHED if self._tolerates(site, failure.throws) else level
+                failure.stage = ""
+                yield failure
+
+    def _of_provider(self, provider: Provider, user: int | None) -> Failure | None:
+        row, problem = MISSING if provider.row is None else provider.row, self.providers.problem(provider, user)
+        if problem is None:
+            failure = (
+                next(self.verification.of_constructors(row), None) if user is not None and row != MISSING else None
+            )
+            if failure:
+                problem = CONFIGURATION_ERROR, f"{provider} Unable to get public no-arg constructor ({failure.message})"
+        elif row != MISSING and (error := self.hierarchy.error_of(row)):
+            failure = self.faults.of_error(error)
+        else:
+            holder = provider.place if row == MISSING else self.table.place_of(row)
+            failure = Failure(throws="", message="", culprit=provider.name, holder=holder, referrer="", place=None)
+        if failure and problem:
             failure.throws, failure.message = problem
-            failure.service, failure.via, failure.stage = provider.service, provider.name, ""
-            failure.site, failure.level = site, UNREACHED if self._tolerates(site, failure.throws) else level
-            failure.other = provider.place
-            yield failure
+        return failure
 
     def _tolerates(self, site: int, throws: str) -> bool:
         """Providers are created as the loop over them runs, so a handler anywhere in the class counts."""
@@ -130,12 +140,9 @@ class Linker:
         created = [x for x in reach.chain(failure.site) if reach.edge[x] == Edge.PROVIDER][-1:]
         for provider, site, level in self._lookups if created else ():
             if provider.row == table.member_class[created[0]] and not self._tolerates(site, CONFIGURATION_ERROR):
-                message = (
-                    f"{binary_name(provider.service)}: Provider {binary_name(provider.name)} could not be instantiated"
-                )
                 yield Failure(
                     throws=CONFIGURATION_ERROR,
-                    message=f"{message} ({failure.throws}: {failure.message})",
+                    message=f"{provider} could not be instantiated ({failure.throws}: {failure.message})",
                     culprit=failure.culprit,
                     holder=failure.holder,
                     referrer=failure.referrer,

@@ -26,6 +26,9 @@ class Provider(NamedTuple):
     place: Place  # the entry that lists it
     row: int | None
 
+    def __str__(self) -> str:
+        return f"{binary_name(self.service)}: Provider {binary_name(self.name)}"
+
 
 class Providers:
     def __init__(self, resolver: Resolver) -> None:
@@ -35,7 +38,9 @@ class Providers:
     def by_service(self) -> dict[str, list[Provider]]:
         services: dict[str, list[Provider]] = {}
         for place in self._engine.places:
-            for service, names in (place.module.provides if place.module else service_files(place.entry)).items():
+            for service, names in (
+                service_files(place.entry) | (place.module.provides if place.module else {})
+            ).items():
                 rows = (self._table.find(self.context_of(place), name) for name in names)
                 services.setdefault(service, []).extend(Provider(service, x, place, row) for x, row in zip(names, rows))
         return services
@@ -54,27 +59,29 @@ class Providers:
         lineage = [loader.name for loader in self.context_of(place).lineage]
         return [provider for provider in self.by_service.get(service, ()) if provider.place.loader in lineage]
 
-    def problem(self, provider: Provider) -> tuple[str, str] | None:
-        """The throwable and its message."""
+    def problem(self, provider: Provider, user: int | None) -> tuple[str, str] | None:
+        """The throwable and its message. `user` is the class that is seen to look the service up."""
         table, hierarchy, row = self._table, self._resolver.hierarchy, provider.row
-        head = f"{binary_name(provider.service)}: Provider {binary_name(provider.name)}"
         if row is None or row >= table.linked:
             return None
         error = None if row == MISSING else hierarchy.error_of(row)
         if row == MISSING or (error and error.throws == NOT_FOUND):
-            return CONFIGURATION_ERROR, f"{head} not found"
+            return CONFIGURATION_ERROR, f"{provider} not found"
         if error:
             wrapped = self._engine.jdk.release >= _WRAPS_LINKAGE_ERRORS
             return (
-                (CONFIGURATION_ERROR, f"{head} not found ({error.throws}: {error.message})") if wrapped else error[:2]
+                (CONFIGURATION_ERROR, f"{provider} not found ({error.throws}: {error.message})")
+                if wrapped
+                else error[:2]
             )
         if hierarchy.incomplete[row] or (provider.place.module and not provider.place.module.automatic):
             return None  # a module's provider may have a factory method instead
-        if provider.service not in self._looked_up:
+        if user is None and provider.service not in self._looked_up:
             return None  # frameworks read these files too, by rules of their own
-        service = table.find(self.context_of(provider.place), provider.service)
+        loader = self.context_of(provider.place) if user is None else table.loader_of(user)
+        service = table.find(loader, provider.service)
         if service != MISSING and (service is None or not hierarchy.is_subtype(row, service)):
-            return CONFIGURATION_ERROR, f"{head} not a subtype"
+            return CONFIGURATION_ERROR, f"{provider} not a subtype"
         constructor = self._resolver.declared(np.array([row]), np.array([CONSTRUCTOR]))[0]
         if (
             table.flags[row] & (ABSTRACT | INTERFACE)
@@ -82,6 +89,6 @@ class Providers:
         ):
             return (
                 CONFIGURATION_ERROR,
-                f"{head} could not be instantiated: it needs a public constructor without parameters",
+                f"{provider} could not be instantiated: it needs a public constructor without parameters",
             )
         return None

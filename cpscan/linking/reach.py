@@ -8,19 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from cpscan.binary.arrays import Array, rows_of, spans, where
-from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PUBLIC
+from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PROTECTED, PUBLIC, STATIC
 from cpscan.linking.classes import MISSING
 from cpscan.linking.dispatch import CALLBACK, Dispatch
+from cpscan.linking.lambdas import Lambdas
 from cpscan.linking.resolution import ABSENT, Resolver, uses
-from cpscan.scanner.index import INITIALIZER, Guard, Use, signatures
+from cpscan.scanner.index import INITIALIZER, METHOD, Guard, Use, signatures
 
 # A level says what lies on the surest path. Below BRANCHY it counts the branches.
 SURE, BRANCHY, TESTED, CAUGHT, UNREACHED = 0, 3, 4, 5, 6
 ENTRY, CONDITIONAL_ENTRY, NEVER = -1, -2, -3  # in place of a site
 
 _CLINIT, CONSTRUCTOR = signatures([("<clinit>", "()V"), ("<init>", "()V")])
-_INITIALISES = uses(Use.GET_STATIC, Use.PUT_STATIC, Use.STATIC, Use.NEW, Use.CONSTRUCT, Use.FOR_NAME)
-_CREATES, _VIRTUAL = uses(Use.NEW, Use.CONSTRUCT), uses(Use.VIRTUAL, Use.INTERFACE)
+_INITIALISES = uses(Use.GET_STATIC, Use.PUT_STATIC, Use.STATIC, Use.NEW, Use.CONSTRUCT, Use.LAMBDA, Use.FOR_NAME)
+_CREATES, _VIRTUAL = uses(Use.NEW, Use.CONSTRUCT, Use.LAMBDA), uses(Use.VIRTUAL, Use.INTERFACE)
 _CALLS = uses(Use.VIRTUAL, Use.SPECIAL, Use.STATIC, Use.INTERFACE, Use.CONSTRUCT)
 # Dispatch has a cost that grows with the classpath, so a large one takes more direct steps between two rounds of it.
 _CLASSES_A_STEP = 40_000
@@ -84,13 +85,14 @@ class Reach:
         self.resolver, self.hierarchy, self.table = resolver, resolver.hierarchy, resolver.table
         classes, members = len(self.table.names), len(self.table.member_class)
         self.methods, self.refs = Arrival.of(members), Arrival.of(len(resolver.use))
-        self.initialised, self.instantiated = Arrival.of(classes), Arrival.of(classes)
+        self.verified, self.initialised, self.instantiated = (Arrival.of(classes) for _ in range(3))
         self.edge = np.zeros(members, np.uint8)
         self.receiver = np.zeros(members, np.int32)  # for a method that was dispatched to
         self.failed_calls: dict[tuple[int, int], FailedCall] = {}
-        self.initialisations: list[Array] = [_NONE]  # in order
+        self.verifications: list[Array] = [_NONE]  # in order
         self.level = SURE
         self.dispatch = Dispatch(resolver)
+        self.lambdas = Lambdas(resolver, self.dispatch)
         self.reflective: list[Array] = []  # references by name or class literal, for `extend` to take
         self._deferred: list[list[Array]] = [[] for _ in range(UNREACHED)]
         self._frontier: list[Array] = []
@@ -99,7 +101,10 @@ class Reach:
     def run(self, start: Callable[["Reach"], None], extend: Callable[[], None]) -> None:
         for self.level in range(UNREACHED):
             start(self)
-            self._follow(np.concatenate([_NONE, *self._deferred[self.level]]))
+            self._follow(self.lambdas.hold(np.concatenate([_NONE, *self._deferred[self.level]])))
+            self._exhaust(extend)
+        while len(bodies := self.lambdas.release(all_the_platforms=True)):
+            self._follow(bodies)
             self._exhaust(extend)
 
     def _exhaust(self, extend: Callable[[], None]) -> None:
@@ -110,6 +115,8 @@ class Reach:
             for _ in range(1 + self.table.linked // _CLASSES_A_STEP):
                 self._step()
             rounds += 1
+            if self.is_idle:
+                self._follow(self.lambdas.release())
             if self.is_idle or (guessing and rounds % _ROUNDS_A_GUESS == 0):
                 guessing = self.level >= BRANCHY
                 extend()
@@ -134,9 +141,25 @@ class Reach:
             if not len(fresh):
                 return
             classes, sites = classes[fresh], sites[fresh]
-            self.initialisations.append(classes)
             self._enter_declared(classes, _CLINIT, sites, edge)
-            classes = self.hierarchy.superclass[classes]
+            # All supertypes are verified with a class. Of its interfaces, only those with default methods are initialised.
+            supertypes, rows = self.hierarchy.ancestors(classes)
+            new = supertypes[self.verified.record(supertypes, sites[rows], self.level)]
+            self.verifications.append(new[new < self.table.linked])
+            inherited = self._comes_along[supertypes] & (self.initialised.level[supertypes] == UNREACHED)
+            classes, sites = supertypes[inherited], sites[rows[inherited]]
+
+    @cached_property
+    def _comes_along(self) -> Array:
+        """Classes, and the interfaces that have default methods."""
+        table = self.table
+        comes_along: Array = table.flags & INTERFACE == 0
+        members, rows = rows_of(table.member_starts, interfaces := where(~comes_along))
+        comes_along[interfaces[rows[self.resolver.member_flags[members] & (METHOD | STATIC | ABSTRACT) == METHOD]]] = (
+            True
+        )
+        comes_along[table.linked :] = False
+        return comes_along
 
     def instantiate(self, classes: Array, sites: Array) -> None:
         classes = classes[self.instantiated.record(classes, sites, self.level)]
@@ -173,9 +196,11 @@ class Reach:
         for level in {min(self.level + 1, BRANCHY), TESTED, CAUGHT}:
             if level > self.level:
                 self._deferred[level].append(sites[levels == level])
-        self._follow(sites[levels == self.level])
+        self._follow(self.lambdas.hold(sites[levels == self.level]))
 
     def _follow(self, sites: Array) -> None:
+        if not len(sites):
+            return
         resolver, table = self.resolver, self.table
         refs = table.index.site_ref[sites]
         fresh = self.refs.record(refs, sites, self.level)
@@ -195,7 +220,7 @@ class Reach:
         (refs, sites, virtual), self._followed = map(np.concatenate, zip(*self._followed)), []
         use, owners, members = resolver.use[refs], resolver.owner[refs], resolver.member[refs]
         self.reflective.append(refs[(use >= Use.LITERAL.value) & (owners != MISSING)])
-        chosen = _INITIALISES[use]
+        chosen = _INITIALISES[use] & ((use != Use.LAMBDA.value) | self._comes_along[owners])
         self.initialise(np.where(members >= 0, table.member_class[members], owners)[chosen], sites[chosen])
         chosen = _CREATES[use]
         self.instantiate(owners[chosen], sites[chosen])
@@ -205,6 +230,7 @@ class Reach:
     def _dispatch(self) -> None:
         if self._followed:
             self._settle()
+        self._follow(self.lambdas.release())
         receivers, wanted, sites = self.dispatch.new_pairs()
         if not len(receivers):
             return
@@ -214,8 +240,14 @@ class Reach:
         doubtful = where(~callback & (~runs | (flags & PUBLIC == 0)) & ~self.hierarchy.incomplete[receivers])
         by_interface = self.resolver.use[self.table.index.site_ref[sites[doubtful]]] == Use.INTERFACE.value
         for row in doubtful[by_interface | ~runs[doubtful]].tolist():
-            call = FailedCall(int(receivers[row]), int(sites[row]), int(selected[row]), self.level)
-            self.failed_calls.setdefault((call.receiver, int(wanted[row])), call)
+            key = int(receivers[row]), int(wanted[row])
+            if not (self.table.flags[key[0]] & INTERFACE and self.lambdas.implement(*key)):
+                self.failed_calls.setdefault(key, FailedCall(key[0], int(sites[row]), int(selected[row]), self.level))
+        # A package-private method is not overridden from another package.
+        resolved = self.resolver.member[self.table.index.site_ref[sites[rows := doubtful[runs[doubtful]]]]]
+        packages = (self.table.package[self.table.member_class[x]] for x in (resolved, selected[rows]))
+        apart = (self.resolver.member_flags[resolved] & (PUBLIC | PROTECTED) == 0) & (next(packages) != next(packages))
+        selected[rows[apart]] = resolved[apart]
         sites = np.where(callback, self.instantiated.site[receivers], sites)
         for edge, chosen in ((Edge.DISPATCH, where(runs & ~callback)), (Edge.CALLBACK, where(runs & callback))):
             fresh = chosen[self.enter(selected[chosen], sites[chosen], edge)]
@@ -232,20 +264,21 @@ class Reach:
         np.minimum.at(levels, ancestors, levels[rows][owners])
         return levels
 
-    def first_site(self, method: int, owner: int) -> tuple[int, int]:
-        """The method's first use of a class, and the level of that site."""
-        index, level = self.table.index, int(self.methods.level[method])
-        sites = np.arange(self.table.site_starts[method], self.table.site_starts[method + 1])
-        sites = sites[self.resolver.owner[index.site_ref[sites]] == owner][:1]
-        if not len(sites):
+    def first_site(self, method: int, wanted: Array) -> tuple[int, int]:
+        """The first of the method's sites that the mask selects, and its level."""
+        level, sites = int(self.methods.level[method]), self.table.site_starts[method] + where(wanted)[:1]
+        if not len(sites) or level == UNREACHED:
             return NEVER, UNREACHED
-        return int(sites[0]), level if level == UNREACHED else int(level_of(index.site_guard[sites], level)[0])
+        return int(sites[0]), int(level_of(self.table.index.site_guard[sites], level)[0])
 
     def parents(self, method: int) -> Iterable[int]:
-        """The sites that must run before the method does: its caller's, and the one that creates its receiver."""
+        """The sites that must run before the method does: its caller's, and the one that creates its receiver
+        or, for a lambda, calls it."""
         site = int(self.methods.site[method])
         dispatched = self.edge[method] == Edge.DISPATCH
-        return (site, int(self.instantiated.site[self.receiver[method]])) if dispatched else (site,)
+        return site, int(self.instantiated.site[self.receiver[method]]) if dispatched else self.lambdas.callers.get(
+            site, NEVER
+        )
 
     def chain(self, site: int) -> list[int]:
         """The methods from an entry point to the one that holds the site."""

@@ -10,7 +10,7 @@ from cpscan.binary.classfile import ABSTRACT, INTERFACE, PUBLIC, Tag
 from cpscan.binary.names import package_of
 from cpscan.linking.providers import Provider, Providers
 from cpscan.linking.reach import BRANCHY, UNREACHED, Edge, Reach
-from cpscan.scanner.index import INTROSPECTS, Use, signatures
+from cpscan.scanner.index import INTROSPECTS, Guard, Use, signatures
 
 _NAME, _CLASS, _OBJECT = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/Object;"
 _LOADER, _SERVICES = "Ljava/lang/ClassLoader;", "Ljava/util/ServiceLoader;"
@@ -20,10 +20,14 @@ _ABILITIES = {
         ("forName", f"({_NAME}Z{_LOADER}){_CLASS}"),
         ("loadClass", f"({_NAME}){_CLASS}"),
     ],
+    "initialises": [("forName", f"({_NAME}){_CLASS}")],
+    "invokes": [("invoke", f"({_OBJECT}[{_OBJECT}){_OBJECT}")],
     "creates": [("newInstance", f"(){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")],
     "serves": [("load", f"({_CLASS}){_SERVICES}"), ("load", f"({_CLASS}{_LOADER}){_SERVICES}")],
 }
 _FEW_CANDIDATES = 2
+_ENUM = 0x4000
+_LISTS_ENUMS = ("java/util/EnumSet", "java/util/EnumMap", "java/lang/Enum")
 
 
 class Reflection:
@@ -59,15 +63,18 @@ class Reflection:
         refs, reach.reflective = np.concatenate([self._waiting, *reach.reflective]), []
         use, done = resolver.use[refs], resolver.use[refs] == Use.SERVICE.value
         self._serve(refs[done], direct=True)
+        literals = refs[(use == Use.LITERAL.value) & (resolver.owner[refs] < self._table.linked)]
+        enums = literals[self._table.flags[resolver.owner[literals]] & _ENUM > 0]
+        self._list_enums(enums[reach.initialised.level[resolver.owner[enums]] == UNREACHED])
         named = refs[use >= Use.NAME.value]
-        if self._can("loads"):
-            self._invoke_named(named)
+        if self._can("invokes"):
+            self._invoke_named(refs)
         if self._can("creates"):
             chosen = use >= (Use.NAME.value if reach.level >= BRANCHY and self._can("loads") else Use.FOR_NAME.value)
             reach.create(resolver.owner[refs[chosen]], reach.refs.site[refs[chosen]], Edge.REFLECTION)
             done |= chosen
         if reach.level >= BRANCHY:
-            if self._can("loads"):
+            if self._can("initialises"):
                 named = named[reach.hierarchy.loads[resolver.owner[named]]]
                 reach.initialise(resolver.owner[named], reach.refs.site[named], Edge.REFLECTION)
             if self._can("serves"):
@@ -83,8 +90,25 @@ class Reflection:
         for type_, site in zip(table.index.ref_type[refs].tolist(), reach.refs.site[refs].tolist()):
             if (service := table.index.types[type_]) in self._providers.by_service:
                 providers = self._providers.seen_from(table.places[table.type_place[type_]], service)
-                self.lookups += [(provider, site, reach.level) for provider in providers if direct]
-                self._create(providers, site, Edge.PROVIDER if direct else Edge.REFLECTION)
+                certain = direct or self._goes_to_a_lookup(site)
+                self.lookups += [(provider, site, reach.level) for provider in providers if certain]
+                self._create(providers, site, Edge.PROVIDER if certain else Edge.REFLECTION)
+
+    def _goes_to_a_lookup(self, site: int) -> bool:
+        """Whether the next site calls a method that does nothing to guard its own call of ServiceLoader."""
+        table = self._table
+        callee = self._resolver.member[table.index.site_ref.take(site + 1, mode="clip")]
+        refs = table.refs_in(callee)
+        if callee < 0 or not np.isin(refs, self._abilities["serves"]).any():
+            return False
+        return bool(table.index.site_guard[table.sites_in(table.member_class[callee])].max() < Guard.ANY_THROWABLE)
+
+    def _list_enums(self, refs: Array) -> None:
+        """EnumSet, EnumMap and Enum.valueOf initialise the enum whose literal they are given."""
+        table, sites = self._table, self._reach.refs.site[refs]
+        takers = table.index.ref_type[table.index.site_ref.take(sites + 1, mode="clip")]
+        listed = np.array([table.index.types[type_] in _LISTS_ENUMS for type_ in takers.tolist()], bool)
+        self._reach.initialise(self._resolver.owner[refs[listed]], sites[listed], Edge.REFLECTION)
 
     def _create(self, providers: list[Provider], site: int, edge: Edge) -> None:
         rows = np.array([provider.row for provider in providers if provider.row is not None], np.intp)
@@ -135,15 +159,13 @@ class Reflection:
         """What a container creates: the components that a class in use names, as in an annotation or a field, and
         those behind a type that is called but never created."""
         reach, table = self._reach, self._table
-        users = np.concatenate([np.empty(0, np.intp), *reach.initialisations[self._examined :]])
-        self._examined = len(reach.initialisations)
+        users = np.concatenate([np.empty(0, np.intp), *reach.verifications[self._examined :]])
+        self._examined = len(reach.verifications)
         types, owners = table.mentions(users)
         named = table.type_class[types]
         chosen = where(self._is_component[named] & (named != users[owners]))
         chosen = chosen[np.lexsort((named[chosen], owners[chosen]))]
-        reach.create(
-            named[chosen], reach.initialised.site[users[owners[chosen]]], Edge.REFLECTION, any_constructor=True
-        )
+        reach.create(named[chosen], reach.verified.site[users[owners[chosen]]], Edge.REFLECTION, any_constructor=True)
         if reach.is_idle:
             supertypes, classes = self._implementations
             sites = reach.dispatch.first_call[supertypes]

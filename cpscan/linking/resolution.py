@@ -127,6 +127,23 @@ class Resolver:
         members[rest[np.bincount(rows[chosen], minlength=len(rest)) > 1]] = CONFLICT
         return members
 
+    def override_final_methods(self) -> Array:
+        """The classes that declare a method which is final in a superclass from another entry."""
+        table, superclass = self.table, self.hierarchy.superclass
+        rows = where(self.hierarchy.loads[: table.linked] & (superclass[: table.linked] != table.object))
+        above, below = self.hierarchy.ancestors(rows)
+        foreign = (
+            (table.place[above] != table.place[rows[below]])
+            & (table.flags[above] & INTERFACE == 0)
+            & (above != table.object)
+        )
+        first, number = distinct(above[foreign])
+        members, owners = rows_of(table.member_starts, above[foreign][first])
+        final = self.member_flags[members] & (METHOD | FINAL | PRIVATE | STATIC) == METHOD | FINAL
+        items, pairs = rows_of(starts_of(np.bincount(owners[final], minlength=len(first))), number)
+        classes = rows[below[foreign]][pairs]
+        return np.unique(classes[self.declared(classes, table.index.signature[members[final]][items]) >= 0])
+
     def _faults(self) -> tuple[Array, Array]:
         """Each reference's fault, and whether its access depends on the class that uses it."""
         table, hierarchy, index, use = self.table, self.hierarchy, self.table.index, self.use

@@ -1,27 +1,32 @@
 """What verifying the classes that are initialised would throw, and what the launcher's reflection would."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
 
 import numpy as np
 
 from cpscan.binary.arrays import Array, KeyTable, distinct, where
-from cpscan.binary.classfile import INTERFACE, PUBLIC, ClassFile
+from cpscan.binary.classfile import INTERFACE, PUBLIC, ClassFile, Member, u2s
 from cpscan.binary.names import binary_name, classes_in
 from cpscan.delegation.defining import INCOMPATIBLE
 from cpscan.linking.classes import MISSING
 from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
 from cpscan.linking.hierarchy import LOADS
-from cpscan.linking.reach import BRANCHY, ENTRY, SURE, Reach
-from cpscan.linking.verifier import Assignment, assignments
+from cpscan.linking.reach import BRANCHY, ENTRY, SURE, UNREACHED, Reach
+from cpscan.linking.verifier import Assignment, assignments, dynamic_types
+from cpscan.scanner.index import Use, signatures
 from cpscan.scanner.search_path import Place
 
 # Following types through every method would take longer than all the rest of a scan. Every class that names one that
 # does not load is verified. Of the others, those nearest the entry points are, until their code holds this many
 # references: once for classes whose entry is at odds with one that they use, and once for the rest.
 BUDGET = 5_000
+
+_LISTINGS = [f"get{declared}{kind}s" for declared in ("", "Declared") for kind in ("Method", "Field", "Constructor")]
+_LISTING_SIGNATURES = signatures(
+    [(name, f"()[Ljava/lang/reflect/{name.removeprefix('get').removeprefix('Declared')[:-1]};") for name in _LISTINGS]
+)
 
 
 @lru_cache(maxsize=1024)
@@ -39,9 +44,9 @@ class Verification:
                 yield from self.of_class(row)
 
     def _candidates(self, skewed: list[Failure]) -> Array:
-        table, levels, bound = self._table, self._reach.initialised.level, self._table.type_class
+        table, levels, bound = self._table, self._reach.verified.level, self._table.type_class
         trusted = np.array([place.loader == "boot" for place in table.places], bool)[table.place]
-        rows = np.concatenate(self._reach.initialisations)
+        rows = np.concatenate(self._reach.verifications)
         rows = rows[self._hierarchy.loads[rows] & ~trusted[rows]]
         types, owners = table.mentions(rows)
         targets, homes = bound[types], table.place[rows][owners]
@@ -83,10 +88,11 @@ class Verification:
         table, reach, file = self._table, self._reach, self._table.file(row)
         if file is None:
             return
-        site, level = int(reach.initialised.site[row]), int(reach.initialised.level[row])
+        site, level = int(reach.verified.site[row]), int(reach.verified.level[row])
         seen: set[Assignment] = set()
         culprits: set[str] = set()
         for number, method in enumerate(file.methods, int(table.member_starts[row]) + len(file.fields)):
+            yield from self._of_call_sites(row, file, number, method)
             for assignment in sorted(assignments(file, method) - seen):
                 if not assignment.is_receiver:
                     seen.add(assignment)
@@ -123,7 +129,7 @@ class Verification:
         if to_interface:
             if target is None or table.flags[source] & INTERFACE:
                 return None
-            site, level = self._reach.first_site(method, target)
+            site, level = self._reach.first_site(method, self._reach.resolver.owner[table.refs_in(method)] == target)
             throws = INCOMPATIBLE
             message = binary_name(f"Class {assignment.source} does not implement the requested interface ")
             message += binary_name(assignment.target)
@@ -141,13 +147,54 @@ class Verification:
             other=None if other is holder or other.jdk else other,
         )
 
-    def of_main_class(self, row: int) -> Iterator[Failure]:
-        """The launcher finds `main` by reflection, which loads the types of all public methods."""
-        table, file = self._table, self._table.file(row)
-        public = [x for x in file.methods if x.flags & PUBLIC and x.name != "<init>"] if file else []
-        for name in dict.fromkeys(chain.from_iterable(classes_in(method.descriptor) for method in public)):
+    def _of_types(self, names: Iterable[str], row: int, site: int, level: int, stage: str) -> Iterator[Failure]:
+        table = self._table
+        for name in dict.fromkeys(names):
             found = table.find(table.loader_of(row), name)
             if found is not None and (found == MISSING or self._hierarchy.error[found] != LOADS):
-                failure = self._faults.failing_class(name, found, row, ENTRY, SURE)
-                failure.stage = f"looking for the main method of {binary_name(table.names[row])}"
+                failure = self._faults.failing_class(name, found, row, site, level)
+                failure.stage = stage
                 yield failure
+
+    def _of_call_sites(self, row: int, file: ClassFile, number: int, method: Member) -> Iterator[Failure]:
+        """Linking an invokedynamic loads the types of its own descriptor and of its arguments."""
+        if "BootstrapMethods" in file.attributes and self._reach.methods.level[number] < UNREACHED:
+            site, level = self._reach.first_site(
+                number, self._reach.resolver.use[self._table.refs_in(number)] == Use.LAMBDA
+            )
+            stage = f"linking an invokedynamic in {self._table.method_name(number)}"
+            yield from self._of_types(dynamic_types(file, method), row, site, level, stage)
+
+    def of_main_class(self, row: int) -> Iterator[Failure]:
+        """The launcher finds `main` by reflection."""
+        stage = f"looking for the main method of {binary_name(self._table.names[row])}"
+        return self._of_types(self._reflected(row, "getMethods"), row, ENTRY, SURE, stage)
+
+    def of_constructors(self, row: int) -> Iterator[Failure]:
+        """Asking for one public constructor loads the types of all."""
+        return self._of_types(self._reflected(row, "getConstructors"), row, ENTRY, SURE, "")
+
+    def of_reflection(self) -> Iterator[Failure]:
+        """A call like `Some.class.getDeclaredMethods()`."""
+        table, reach, resolver = self._table, self._reach, self._reach.resolver
+        refs = where((reach.refs.level < UNREACHED) & (resolver.use == Use.LITERAL.value) & (resolver.fault == 0))
+        calls = table.index.site_ref.take(reach.refs.site[refs] + 1, mode="clip")
+        for ref, listing in zip(
+            refs.tolist(), KeyTable(_LISTING_SIGNATURES).find(table.index.ref_signature[calls]).tolist()
+        ):
+            if listing >= 0 and (row := int(resolver.owner[ref])) < table.linked:
+                site, level, how = int(reach.refs.site[ref]), int(reach.refs.level[ref]), _LISTINGS[listing]
+                yield from self._of_types(
+                    self._reflected(row, how), row, site, level, f"{binary_name(table.names[row])}.class.{how}()"
+                )
+
+    def _reflected(self, row: int, listing: str) -> Iterator[str]:
+        """The types that listing a class's members loads: those of their descriptors and `throws` clauses."""
+        if not (file := self._table.file(row)):
+            return
+        for member in file.fields if "Field" in listing else file.methods:
+            if (member.name == "<init>") == ("Constructor" in listing) and (
+                member.flags & PUBLIC or "Declared" in listing
+            ):
+                yield from classes_in(member.descriptor)
+                yield from map(file.class_name, u2s(member.attributes.get("Exceptions", b""))[1:])

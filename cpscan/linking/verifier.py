@@ -9,8 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cpscan.binary import bytecode as op
+from cpscan.binary.bootstraps import bootstrap_methods
 from cpscan.binary.classfile import STATIC, ClassFile, Code, Member, Tag
-from cpscan.binary.names import types_in
+from cpscan.binary.names import classes_in, types_in
 from cpscan.model.errors import FormatError
 
 # A type is the descriptor of a reference, or None: a primitive, null, or unknown. A long or double is two of them.
@@ -59,8 +60,21 @@ def assignments(file: ClassFile, method: Member) -> set[Assignment]:
     try:
         code = file.code(method)
         return _Pass(file, method, code).run() if code else set()
-    except (FormatError, IndexError, KeyError, struct.error):
+    except (FormatError, IndexError, KeyError, ValueError, struct.error):
         return set()
+
+
+def dynamic_types(file: ClassFile, method: Member) -> list[str]:
+    """The classes that a method's invokedynamic instructions name, in their descriptors and arguments."""
+    try:
+        code = file.code(method)
+        body = code.bytecode if code and op.INVOKEDYNAMIC in code.bytecode else b""
+        indexes = [op.pool_index(body, at) for at in op.offsets(body) if body[at] == op.INVOKEDYNAMIC]
+        arguments = (x for index in indexes for x in bootstrap_methods(file)[file.u2(file.offset(index) + 1)])
+        descriptors = [file.named(x) for x in arguments if file.tag(x) == Tag.METHOD_TYPE]
+        return [name for x in descriptors + [file.name_and_type(x)[1] for x in indexes] for name in classes_in(x)]
+    except (FormatError, IndexError):
+        return []
 
 
 def _slots(type_: str) -> list[Type]:

@@ -6,9 +6,10 @@ from typing import Any, Final, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cpscan.model.finding import Severity
-from cpscan.model.report import Classpath
+from cpscan.model.report import Classpath, LoaderInfo
 from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.digest import Digest
 
@@ -50,6 +51,15 @@ def document(value: object) -> str:
         return json.dumps(msgspec.to_builtins(value), indent=indent) + "\n"
 
 
+def _apart(classpaths: Sequence[Classpath]) -> list[Classpath]:
+    """The app loader also defines the JDK's tools. They are left out, so that its entries are the user's own."""
+
+    def trimmed(loader: LoaderInfo) -> LoaderInfo:
+        return replace(loader, entries=tuple(x for x in loader.entries if not (x.jdk and loader.name == "app")))
+
+    return [replace(classpath, loaders=tuple(map(trimmed, classpath.loaders))) for classpath in classpaths]
+
+
 def scan(report: Report) -> str:
     suppressed = [
         SetAside(held.classpath, held.by, held.reason, found.rule, found.severity, found.message, found.fingerprint)
@@ -57,14 +67,14 @@ def scan(report: Report) -> str:
         for found in [held.finding]
     ]
     return document(
-        Scan(SCHEMA, report.passed, report.fail_on, report.classpaths, suppressed, report.fixed, report.notices)
+        Scan(SCHEMA, report.passed, report.fail_on, _apart(report.classpaths), suppressed, report.fixed, report.notices)
     )
 
 
 def tree(classpaths: Sequence[Classpath]) -> str:
     fields = [name for name in Classpath.__struct_fields__ if name != "findings"]
     return document(
-        {"schema": SCHEMA, "classpaths": [{name: getattr(cp, name) for name in fields} for cp in classpaths]}
+        {"schema": SCHEMA, "classpaths": [{name: getattr(cp, name) for name in fields} for cp in _apart(classpaths)]}
     )
 
 

@@ -28,19 +28,21 @@ class Use(IntEnum):
     STATIC = 6
     INTERFACE = 7
     CONSTRUCT = 8  # a method handle for a constructor
-    NEW = 9
-    CAST = 10
-    INSTANCE_OF = 11
-    ARRAY = 12
-    LITERAL = 13
-    SERVICE = 14  # a class literal in a method that calls ServiceLoader
-    NAME = 15  # a string that looks like a class name
-    FOR_NAME = 16  # one that goes straight to Class.forName or loadClass
+    LAMBDA = 9  # the interface, with the signature of the method that the lambda implements
+    NEW = 10
+    CAST = 11
+    INSTANCE_OF = 12
+    ARRAY = 13
+    LITERAL = 14
+    SERVICE = 15  # a class literal in a method that calls ServiceLoader
+    NAME = 16  # a string that looks like a class name
+    FOR_NAME = 17  # one that goes straight to Class.forName
 
 
 USE_MASK = 0x1F
 ON_INTERFACE = 0x20  # the constant is an InterfaceMethodref
 ON_SELF = 0x40  # the reference names the class that holds it
+IN_LAMBDA = 0x80  # the method that a lambda runs
 
 
 class Guard(IntFlag):

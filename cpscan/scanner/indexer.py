@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from cpscan.binary.arrays import MIX, Array, KeyTable, distinct, starts_of, where
+from cpscan.binary.arrays import MIX, Array, KeyTable, distinct, owners_of, starts_of, where
 from cpscan.binary.batch import Bodies, ClassBatch, MalformedError, require
 from cpscan.binary.classfile import STATIC, Tag
 from cpscan.binary.stub import stub_class
@@ -12,6 +12,7 @@ from cpscan.model.errors import FormatError
 from cpscan.scanner.guards import Guards
 from cpscan.scanner.index import (
     DAMAGED,
+    IN_LAMBDA,
     INITIALIZER,
     INTROSPECTS,
     METHOD,
@@ -19,6 +20,7 @@ from cpscan.scanner.index import (
     ON_SELF,
     SEALED,
     UNREADABLE,
+    USE_MASK,
     Guard,
     Index,
     Use,
@@ -30,7 +32,7 @@ from cpscan.scanner.symbols import Symbols, table_slots
 
 _PLACEHOLDER = stub_class("unreadable")
 _INSTANCE_FIELD, _STATIC_FIELD = 1, 2
-_FIELD_KIND = np.full(len(Use), -1, np.int8)  # not for getstatic, which may initialise an interface
+_FIELD_KIND = np.full(256, -1, np.int8)  # not for getstatic, which may initialise an interface
 _FIELD_KIND[[Use.GET_FIELD, Use.PUT_FIELD, Use.PUT_STATIC]] = _INSTANCE_FIELD, _INSTANCE_FIELD, _STATIC_FIELD
 _NAME, _TYPES = "Ljava/lang/String;", "[Ljava/lang/Class;"
 _READS_ONE = signatures([
@@ -79,7 +81,7 @@ def _index(batch: ClassBatch, bodies: bool) -> Index:
     is_own = symbols.type == name.take(batch.slot_class)
     needed = where(_own_fields(symbols, is_own, member_flags).take(slot) != _FIELD_KIND.take(use))
     member, slot, use, guard = (column.take(needed) for column in (member, slot, use.astype(np.uint8), guard))
-    types, signature = symbols.type.take(slot), symbols.hash.take(slot) * (use <= Use.CONSTRUCT.value)
+    types, signature = symbols.type.take(slot), symbols.hash.take(slot) * (use & USE_MASK <= Use.LAMBDA.value)
     use |= ((batch.tags == Tag.INTERFACE_METHODREF.value) * np.uint8(ON_INTERFACE) | is_own * np.uint8(ON_SELF)).take(
         slot
     )
@@ -160,18 +162,18 @@ def _callers(symbols: Symbols, methods: Array) -> Array:
 
 
 def _sites(sites: Sites) -> tuple[Array, Array, Array, Array]:
-    """The member, slot, use and guards of each site that names a class. An invokedynamic gives one for each handle."""
+    """The member, slot, use and guards of each site that names a class. An invokedynamic adds one for each handle."""
     symbols, guards = sites.symbols, Guards(sites).flags
-    dynamic, handles, handle_uses = sites.handles()
-    counts = (symbols.type.take(sites.slot) >= 0).astype(np.intp) + np.bincount(dynamic, minlength=len(guards))
-    rows = np.arange(len(counts)).repeat(counts)
-    slot, use, guard = sites.slot.take(rows), sites.use.take(rows), guards.take(rows)
-    at = starts_of(counts)[dynamic] + np.arange(len(dynamic)) - dynamic.searchsorted(dynamic)
-    slot[at], use[at] = handles, handle_uses
-    guard[at] |= np.uint16(Guard.CONDITIONAL)  # making a lambda does not run it
+    dynamic, handles, uses = sites.handles()
+    named = symbols.type.take(sites.slot) >= 0
+    dynamic, handles, uses = (
+        x[(symbols.type[handles] >= 0) & ~symbols.is_array[handles]] for x in (dynamic, handles, uses)
+    )
+    counts = named + np.bincount(dynamic, minlength=len(guards))
+    rows = owners_of(counts)
+    slot, use, guard = sites.slot.take(rows), sites.use.view(np.uint8).take(rows), guards.take(rows)
     use[symbols.is_array.take(slot)] = Use.ARRAY
-    member = sites.bodies.member.take(sites.body.take(rows))
-    if (symbols.type[handles] < 0).any():  # a handle on an array of primitives
-        named = symbols.type.take(slot) >= 0
-        return member[named], slot[named], use[named], guard[named]
-    return member, slot, use, guard
+    at = starts_of(counts)[dynamic] + named[dynamic] + np.arange(len(dynamic)) - dynamic.searchsorted(dynamic)
+    slot[at], use[at] = handles, uses.view(np.uint8) | named[dynamic] * np.uint8(IN_LAMBDA)
+    guard[at] |= np.uint16(Guard.CONDITIONAL)  # making a handle does not run it
+    return sites.bodies.member.take(sites.body.take(rows)), slot, use, guard

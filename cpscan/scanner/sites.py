@@ -6,7 +6,7 @@ from cpscan.binary import bytecode as op
 from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, translate, where
 from cpscan.binary.batch import Bodies, require
 from cpscan.binary.classfile import Tag
-from cpscan.scanner.index import Use, signatures
+from cpscan.scanner.index import Use, signature_of, signatures
 from cpscan.scanner.symbols import Symbols, table_slots
 
 _USE = np.full(256, -1, np.int8)
@@ -46,13 +46,17 @@ class Sites:
 
         strings = where(tags == Tag.STRING.value)
         self.use[strings] = Use.NAME
-        following = np.minimum(strings + 1, len(tags) - 1)
-        for_name = strings[
-            (self.hash[following] == _FOR_NAME) & (self.instruction[following] == self.instruction[strings] + 1)
-        ]
+        following, next_opcode = (
+            np.minimum(strings + 1, len(tags) - 1),
+            bodies.opcodes.take(self.instruction[strings] + 1, mode="clip"),
+        )
+        looked_up = self._in_body_with(_LOOKUPS)[self.body[strings]]
+        # `loadClass` does not initialise, nor does the longer `forName` unless it is given `true`.
+        initialises = ((self.hash[following] == _FOR_NAME) & (next_opcode == op.INVOKESTATIC)) | (
+            looked_up & (next_opcode == op.ICONST_1)
+        )
+        for_name, self.lookups = strings[initialises], strings[initialises | looked_up]
         self.use[for_name] = Use.FOR_NAME
-        # `loadClass` and the longer `forName` need not initialise, so their names stay plain names.
-        self.lookups = np.append(for_name, strings[self._in_body_with(_LOOKUPS)[self.body[strings]]])
         symbols.name_classes_in_strings(self.slot[for_name])
         self.lookups = self.lookups[symbols.type[self.slot[self.lookups]] >= 0]
         literals = where((tags == Tag.CLASS.value) & (self.use == Use.LITERAL.value))
@@ -65,21 +69,35 @@ class Sites:
         return found
 
     def handles(self) -> tuple[Array, Array, Array]:
-        """For the method handles that each invokedynamic takes: its site, the slot of the member, and the use."""
-        batch = self.bodies.batch
+        """For the method handles that each invokedynamic takes: its site, the slot of the member, and the use.
+
+        A site that makes a lambda gets its interface as its type, and the use LAMBDA.
+        """
+        batch, symbols = self.bodies.batch, self.symbols
         classes, at = batch.class_attribute(b"BootstrapMethods")
         counts = batch.u2(at)
         methods, _ = batch.records(at + 2, counts, classes, 4, 2, 2)
         owners, argument_counts = classes.repeat(counts), batch.u2(methods + 2)
         arguments = table_slots(batch, methods + 4, argument_counts, owners)
         is_handle = batch.tags[arguments] == Tag.METHOD_HANDLE.value
-        bounds = starts_of(np.bincount(owners_of(argument_counts)[is_handle], minlength=len(methods)))
+        handle_counts = np.bincount(owners_of(argument_counts)[is_handle], minlength=len(methods))
 
         sites = where(self.opcode == op.INVOKEDYNAMIC)
         first = starts_of(np.bincount(owners, minlength=len(batch.classes)))
         method = first[self.owner[sites]] + batch.u2(batch.offsets[self.slot[sites]] + 1)
         require(method < first[self.owner[sites] + 1], self.owner[sites])
-        rows, site = rows_of(bounds, method)
+
+        # LambdaMetafactory takes a method type, a handle and another type; its longer form adds bridges.
+        maybe = where((handle_counts[method] == 1) & (argument_counts[method] >= 3))
+        types = arguments[starts_of(argument_counts)[method[maybe]]]
+        maybe, types = (x[batch.tags[types] == Tag.METHOD_TYPE.value] for x in (maybe, types))
+        slots = self.slot[sites[maybe]]
+        pairs = batch.operand(slots, 3, Tag.NAME_AND_TYPE)
+        symbols.type[slots], self.use[sites[maybe]] = symbols.type[batch.operand(pairs, 3)], Use.LAMBDA
+        implemented = signature_of(symbols.hash[batch.operand(pairs, 1)], symbols.hash[batch.operand(types, 1)])
+        symbols.hash[slots] = implemented * (argument_counts[method[maybe]] == 3)
+
+        rows, site = rows_of(starts_of(handle_counts), method)
         handles = arguments[is_handle][rows]
         uses = _BY_HANDLE_KIND.take(batch.u1[batch.offsets[handles] + 1], mode="clip")
         return sites[site], batch.operand(handles, 2, Tag.FIELDREF, Tag.INTERFACE_METHODREF), uses

@@ -15,7 +15,9 @@ _JAVA = int.from_bytes(b"java")
 
 
 class Symbols:
-    """Columns by slot. `type` is -1 where a constant names no class; an array class names its element."""
+    """Columns by slot. `type` is -1 where a constant names no class; an array class names its element,
+    and a descriptor its last class.
+    """
 
     def __init__(self, batch: ClassBatch) -> None:
         self.batch, tags = batch, batch.tags
@@ -25,7 +27,10 @@ class Symbols:
         pair_names, pair_descriptors = (batch.operand(pairs, at, Tag.UTF8) for at in (1, 3))
         class_names, self._string_texts = (batch.operand(slots, 1, Tag.UTF8) for slots in (classes, self.strings))
         is_array = batch.u1.take(batch.offsets.take(class_names) + 3) == ord("[")
-        descriptors = self._marked(member_descriptors, pair_descriptors, class_names[is_array], self._field_types())
+        method_types = batch.operand(where(tags == Tag.METHOD_TYPE.value), 1, Tag.UTF8)
+        descriptors = self._marked(
+            member_descriptors, pair_descriptors, method_types, class_names[is_array], self._field_types()
+        )
 
         self.hash = np.zeros(len(tags), np.uint64)
         texts = self._marked(descriptors, self.member_names, pair_names, class_names, self._string_texts)
@@ -73,7 +78,7 @@ class Symbols:
             *(np.concatenate(pair)[rows] for pair in zip((starts, lengths), batch.text_spans(class_names)))
         )
         some = where(counts[number])
-        self.type[descriptors[some]] = in_descriptors[starts_of(counts)[number[some]]]
+        self.type[descriptors[some]] = in_descriptors[counts.cumsum()[number[some]] - 1]
         # Nearly every descriptor names classes under java/, and no rule needs to hear of those.
         outside = where(~in_java)
         bounds = starts_of(np.bincount(owners_of(counts)[outside], minlength=len(counts)))
@@ -86,11 +91,20 @@ class Symbols:
         batch = self.batch
         sure = np.isin(self.strings, looked_up)
         starts, lengths = batch.text_spans(self._string_texts)
-        rows = where(sure | ((lengths > 2) & (lengths < 256) & (batch.u1.take(starts) >= ord("a"))))
+        rows = where(
+            sure
+            | (
+                (lengths > 2)
+                & (lengths < 256)
+                & ((batch.u1.take(starts) >= ord("a")) | (batch.u1.take(starts) == ord("/")))
+            )
+        )
         first, number = distinct(self.hash[self.strings[rows]] + sure[rows])
         types = np.full(len(first), -1, np.int32)
         texts = batch.texts(starts[rows[first]], lengths[rows[first]])
         for row, (text, certain) in enumerate(zip(texts, sure[rows[first]].tolist())):
+            if text.endswith(".class"):  # a probe may look for the file
+                text = text[:-6].lstrip("/").replace("/", ".")
             if (certain or text[text.rfind(".") + 1 :][:1].isupper()) and _CLASS_NAME.fullmatch(text):
                 types[row] = len(self.names)
                 self.names.append(text.replace(".", "/"))
