@@ -12,6 +12,7 @@ from cpscan.model.request import Request
 
 _LABEL = re.compile(r"(?i)^(?:export |set |\$env:)?(?:java\.)?class[ .]?path ?[=:] *")
 _PATH_LIKE = re.compile(r"(?i)^(?:\.{0,2}/|[a-z]:[\\/])|^[\w*.][^\s]*$|\.(?:jar|zip)(?:[:;]|$)")
+_BINARY = re.compile(r"[\x01-\x06]")
 _REPOSITORY = re.compile(r".*[\\/]\.m2[\\/]repository[\\/]")
 _NO_ENTRY = re.compile(r"(?i).*\.pom|.*[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/]\1-\2[^\\/]*\.war")
 
@@ -37,7 +38,7 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
         if not line or line.startswith(("#", "//")):
             continue
         line = line[1:-1] if re.fullmatch(r"""(["'])[^"']*\1""", line) else line
-        if os.path.lexists(line) and "\0" not in line:
+        if os.path.lexists(line):
             parts.append(line)
         elif _PATH_LIKE.search(line) and not re.fullmatch(r"[\w ]+:", line):
             parts += filter(None, (part.strip() for part in paths.split_path(line)))
@@ -50,10 +51,7 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
 
     parts = [_on_this_machine(part, request) for part in parts if is_library(part)]
     path = paths.elements(parts, folder if exist_in(folder) and not exist_in(".") else ".")
-    if not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
-        raise InputError(
-            f"{name} is not an archive, a classpath, a launch line or a dependency report of Maven (which prints "
-            "none with -q) or Gradle"
-        )
+    if _BINARY.search(text) or not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
+        raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
     shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
     return flat(path, notes=(f"{name}: no path was found on line {shown}",) if passed_over else ())

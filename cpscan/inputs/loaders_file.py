@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -15,7 +15,7 @@ _BUILT_IN = ("boot", "ext", "platform")
 
 
 class _Loader(msgspec.Struct, forbid_unknown_fields=True):
-    name: str
+    name: Annotated[str, msgspec.Meta(min_length=1)]
     parent: str = "app"
     delegation: Literal["parent-first", "child-first"] = "parent-first"
     path: tuple[str, ...] = ()

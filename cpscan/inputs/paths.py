@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Element
@@ -34,6 +35,8 @@ def from_windows(path: str) -> str:
 def real_path(path: str, cwd: str = ".") -> str:
     if "\0" in path:
         raise InputError(f"{path[:80]!r} is not a path")
+    if sys.getfilesystemencoding() == "ascii":  # the locale cannot spell the name, but the disk holds it as UTF-8
+        path = os.fsdecode(path.encode(errors="surrogateescape"))
     joined = os.path.join(cwd, path)
     if root := _OTHER_ROOT.match(joined) or _OTHER_ROOT.match(cwd):
         return _resolve_under(root[0], joined.removeprefix(root[0]))
@@ -62,10 +65,19 @@ def listing(folder: str) -> list[str]:
     """The names in a folder, in the file system's own order; none if it is absent."""
     try:
         return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
     except OSError as error:
-        raise InputError(f"cannot list {folder}: {error.strerror}") from None
+        _refuse_unless_absent(error)
+        return []
+
+
+def walk(folder: str) -> Iterator[tuple[str, list[str]]]:
+    """Each folder at or under this one, with its files. One that cannot be listed must not pass for empty."""
+    return ((place, names) for place, _, names in os.walk(folder, onerror=_refuse_unless_absent))
+
+
+def _refuse_unless_absent(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        raise InputError(f"cannot list {error.filename}: {error.strerror}") from None
 
 
 def upwards(folder: str, *names: str) -> str | None:

@@ -73,7 +73,14 @@ def _same_mounts(folder: str) -> bool:
 
 
 def _start_time(folder: str) -> float:
-    ticks = int(_strings(f"{folder}/stat")[0].rpartition(")")[2].split()[19])
+    """That of the second thread: the first may have begun as a script that set the files up."""
+    starts = []
+    for thread in paths.listing(f"{folder}/task"):
+        with contextlib.suppress(OSError, IndexError):  # ended in the meantime
+            starts.append(int(_strings(f"{folder}/task/{thread}/stat")[0].rpartition(")")[2].split()[19]))
+    if not starts:
+        raise ProcessLookupError
+    ticks = sorted(starts)[:2][-1]
     # One more tick, since the count is rounded down.
     return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + (ticks + 1) / os.sysconf("SC_CLK_TCK")
 

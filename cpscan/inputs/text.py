@@ -1,5 +1,7 @@
 """The one place where a user's file or standard input becomes text."""
 
+import locale
+import math
 import os
 import re
 import stat
@@ -9,13 +11,14 @@ from cpscan.binary import limits
 from cpscan.model.errors import InputError, LimitError
 
 STDIN = "-"
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+_ENCODINGS = ("ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1")
+_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B")
 _TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[ ]?[+-]\d\d:?\d\d)?"
 _CI_PREFIX = re.compile(
     rf"""^(?:
         (?:[^\t\n]+\t[^\t\n]+\t)?\ufeff?{_TIME}(?:[ ]\d\d[OE][ +]|[ \t]|$)  # GitHub, GitLab, Azure
-      | \[{_TIME}\](?:[ iWE]?:[ ]?\t*(?:[ ]?\[Step[ ]\d+/\d+\])?)?[ ]?       # Jenkins, TeamCity
-      | \#\d+[ ]\d+\.\d+(?:[ ]|$)                                                               # docker build
+      | \[{_TIME}\](?:[ iWE]?:[ ]?\t*(?:[ ]?\[Step[ ]\d+/\d+\])?)?[ ]?  # Jenkins, TeamCity
+      | \#\d+[ ]\d+\.\d+(?:[ ]|$)  # docker build
     )+""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -29,11 +32,18 @@ def read_text(path_or_dash: str) -> str:
     """The text of a file, or of standard input for `-`, with every line ending in LF."""
     from charset_normalizer import from_bytes
 
-    # An encoding that a log merely mentions (-Dfile.encoding=...) says nothing of the log's own.
-    match = from_bytes(_read_bytes(path_or_dash), preemptive_behaviour=False).best()
+    # No weighing of the content: paths and colour codes are not prose, and would make valid UTF-8 lose to a code page.
+    match = from_bytes(
+        _read_bytes(path_or_dash),
+        cp_isolation=[*_ENCODINGS, locale.getencoding()],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError(f"{display_name(path_or_dash)} is not text")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return str(match).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def clean_log(text: str) -> str:

@@ -133,3 +133,9 @@ def test_uber_jar_says_what_merging_hides():
     poms = {f"META-INF/maven/g/{name}/pom.properties": "" for name in "ab"}
     assert "hides its duplicates" in launch(jar("app.jar", poms)).notes[0]
     assert launch(jar("plain.jar")).notes == ()
+
+
+def test_descriptors_entities_are_not_followed():
+    doctype = f'<!DOCTYPE application [<!ENTITY x SYSTEM "{write("secret.txt", "leak").as_uri()}">]>'
+    descriptor = f"{doctype}<application><module><ejb>a.jar&x;</ejb></module></application>"
+    assert shown(launch(jar("x.ear", {"META-INF/application.xml": descriptor}))) == ["x.ear!/a.jar"]

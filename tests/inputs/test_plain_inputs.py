@@ -5,8 +5,9 @@ import pytest
 from cpscan.binary import limits
 from cpscan.binary.archive import Archives
 from cpscan.inputs.coordinates import identify
+from cpscan.inputs.text import clean_log, read_text
 from cpscan.model.errors import InputError, LimitError
-from tests.inputs.making import install, jar, launch, launches, loader, shown, write
+from tests.inputs.making import cpscan, install, jar, launch, launches, loader, shown, write
 
 
 def test_inputs_form_one_path_in_order():
@@ -149,3 +150,15 @@ def test_coordinate(path, members, coordinate):
 
 def test_coordinate_in_a_repository_of_any_name():
     assert str(identify(str(install("my/cache", "org.x:a:1.0", "")), None)) == "org.x:a:1.0"
+
+
+@pytest.mark.parametrize("name", ["👩‍🎨 ✅", "Ünï cödé", "библиотеки", "é"])
+def test_short_text_in_utf_8_is_read_as_that(name):
+    assert clean_log(read_text(str(write("a.txt", f'\x1b[1mname = "{name}"\x1b[m\r\n')))) == f'name = "{name}"\n'
+
+
+def test_names_outside_an_ascii_locale(monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    write("cp.txt", str(jar("é.jar", {"a.txt": ""})))
+    assert cpscan("scan", "cp.txt").returncode == 0

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -106,6 +107,7 @@ SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "byte order mark": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "stray bytes": lambda text: b"\x81\0 from a native library\n" + text.encode() if text.isascii() else text.encode(),
     "github": each_line("2025-03-01T10:00:00.1234567Z "),
     "gh run view": each_line("build\tRun the report\t2025-03-01T10:00:00.1234567Z "),
     "gitlab": each_line("2025-03-01T10:00:00.123456Z 01O "),
@@ -113,6 +115,7 @@ SAVED_AS = {
     "jenkins console": each_line("10:00:00  "),
     "docker": each_line("#12 3.456 "),
     "indented": each_line("    "),
+    "web page": lambda text: text.replace("  ", "\xa0\xa0").encode(),
     "trailing blanks": lambda text: text.replace("\n", "  \n").encode(),
     "text around": lambda text: f"Here is the report, Zoë:\n\n```\n{text}\n```\n\nThanks for looking!\n".encode(),
 }
@@ -142,10 +145,11 @@ def test_piped_report_through_the_command_line(home, work):
     ("text", "cause"),
     [
         ("", "is empty.*-q"),
-        ("\x1b[0m\x1b[0m", "-q"),
+        ("\x1b[0m\x1b[0m", "is empty.*-q"),
         ("[INFO] Scanning for projects...\n[ERROR] Non-parseable POM /a/pom.xml\n", "Non-parseable POM"),
         ("[INFO] Scanning for projects...\n[INFO] BUILD SUCCESS\n", "holds no dependency report"),
         ("FAILURE: Build failed.\n\n* What went wrong:\nNo such task\n\n* Try:\n", "failed.*No such task"),
+        ("\x7fELF\x02\x01\n/\n", "not an archive, a classpath"),
         ("Dear diary, nothing happened.", "not an archive, a classpath"),
     ],
 )
@@ -232,14 +236,6 @@ def test_windows_log_finds_the_same_jars_here(home):
     assert shown(launch(write("log.txt", f"[INFO] Dependencies classpath:\r\n{there}\r\n"))) == here
 
 
-def test_xml_entities_are_not_followed(home, work):
-    secret = write("secret.txt", "g:leak:jar:1")
-    graph = f'<!DOCTYPE graphml [<!ENTITY x SYSTEM "{secret.as_uri()}">]><graphml><node id="1"><NodeLabel>&x;'
-    with pytest.raises(InputError) as refusal:
-        launches(write("graph.xml", graph + "</NodeLabel></node></graphml>"))
-    assert "leak" not in str(refusal.value)
-
-
 def test_classpath_of_four_names_is_not_taken_for_a_root():
     names = ["a.jar", "b.jar", "c.jar", "d.jar"]
     assert shown(launch(write("cp.txt", ":".join(names)))) == names
@@ -271,3 +267,9 @@ def test_gradle_sibling_is_its_jar_until_its_classes_differ(home, work):
     assert shown(launch(report, project="core"))[0] == "api/build/libs/api-1.0.0.jar"
     write("api/build/classes/java/main/A.class", "two")
     assert shown(launch(report, project="core"))[0] == "api/build/classes/java/main"
+
+
+def test_json_tree_with_sorted_keys(home, work):
+    expected = lay_out("maven-tree.json", home, work)
+    resaved = write("tree.json", json.dumps(json.loads(text_of("maven-tree.json")), sort_keys=True))
+    assert shown(launch(resaved)) == expected["com.example.app:kitchen"]

@@ -75,7 +75,7 @@ def read_maven(log: str) -> MavenReport:
 def _refuse_failure(log: str) -> None:
     succeeded = log.rfind("BUILD SUCCESS")
     if "BUILD FAILURE" in log or (succeeded < 0 and "[ERROR]" in log):
-        cause = failure_in(log) or "BUILD FAILURE"
+        cause = failure_in(log).removesuffix(" -> [Help 1]") or "BUILD FAILURE"
         sibling = "; if that is a module of this build, run `mvn compile dependency:tree`"
         hint = sibling if "Could not resolve dependencies" in cause else ""
         raise InputError(f"the Maven build failed, so it gives no classpath. Mend this first: {cause}{hint}")

@@ -97,7 +97,7 @@ def _from_graph(root: str, labels: dict[str, str], edges: list[tuple[str, str]])
 
 
 def from_dot(text: str) -> Iterator[Module]:
-    for root, body, end in re.findall(r'(?m)^\s*digraph "([^"\n]+)" \{([^}]*)(\}?)', text):
+    for root, body, end in re.findall(r'digraph "([^"\n]+)" \{([^}]*)(\}?)', text):
         if not end:
             raise cut_short("the graph has no closing brace")
         yield _from_graph(root, {}, re.findall(r'"([^"\n]+)" -> "([^"\n]+)"', body))
@@ -137,7 +137,7 @@ def from_json(text: str) -> Iterator[Module]:
     import json
 
     end = 0
-    for start in re.finditer(r'\{\s*"groupId"', text):
+    for start in re.finditer(r'\{\s*"(?:groupId|artifactId|children)"', text):
         if start.start() < end:
             continue
         try:

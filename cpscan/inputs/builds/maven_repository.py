@@ -14,6 +14,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.request import Request
 
 _OPTION = "maven.repo.local="
+_MOST_STEPS = 20
 _SPLIT_LEVELS = ("", "cached", "installed")
 
 
@@ -59,7 +60,7 @@ def find_jar(repository: str, coordinate: Coordinate) -> str | None:
 
 def relocate(path: str, repository: str) -> str | None:
     """The same file here, for a path in another machine's repository."""
-    steps = re.split(r"[\\/]", path)
+    steps = re.split(r"[\\/]", path)[-_MOST_STEPS:]
     # A coordinate takes at least four steps: group, artifact, version and file.
-    choices = (os.path.join(repository, *steps[start:]) for start in range(1, len(steps) - 3))
+    choices = (os.sep.join([repository, *steps[start:]]) for start in range(len(steps) - 3))
     return next((os.path.realpath(choice) for choice in choices if os.path.isfile(choice)), None)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from cpscan.binary.archive import Archives
+from cpscan.inputs import paths
 from cpscan.inputs.deployed.package import Exploded, Packed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError, InputError
@@ -17,7 +18,7 @@ def output(path: str, node: str | None = None, coordinate: Coordinate | None = N
 
 
 def is_built(folder: str) -> bool:
-    return any(names for _, _, names in os.walk(folder))
+    return any(names for _, names in paths.walk(folder))
 
 
 def jar_or_folders(jar: str, folders: Iterable[str]) -> list[str]:

@@ -12,6 +12,7 @@ from cpscan.model.launch import Launch
 def read_report(text: str, folder: str, context: Context) -> list[Launch] | None:
     """None if the text is no build report. Its project may be in the working directory, or in the report's `folder`."""
     request, folders = context.request, list(dict.fromkeys([os.getcwd(), folder]))
+    text = text.replace("\xa0", " ")  # as copied from a web page
     if gradle_log.is_gradle(text):
         return GradleBuild(gradle_log.read_gradle(text), folders, request).launches()
     if maven_log.is_maven(text):

@@ -52,8 +52,8 @@ class Exploded(Package):
         return os.path.exists(os.path.join(self.path, member))
 
     def files(self, folder: str) -> list[str]:
-        walk = os.walk(os.path.join(self.path, folder))
-        found = (os.path.join(place, name) for place, _, names in walk for name in names)
+        walk = paths.walk(os.path.join(self.path, folder))
+        found = (os.path.join(place, name) for place, names in walk for name in names)
         return [file[len(self.path) :].replace(os.sep, "/").lstrip("/") for file in found]
 
     def read(self, member: str) -> bytes | None:
