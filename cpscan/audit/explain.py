@@ -27,6 +27,7 @@ def explain(error: Path, target: Target = (), settings: Settings = DEFAULTS) -> 
         raise InputError(f"{text} is neither a file nor the text of an error")
     if not (diagnoses := diagnose(session, text, policy.knowledge)):
         raise InputError("found no linkage error to explain, such as NoSuchMethodError or NoClassDefFoundError")
+    session.warn_of_skipped_entries()
     entries = (entries_of(classpath_of(engine)) for engine in session.engines)
     artifacts = Artifacts(dict(pair for some in entries for pair in some.items()))
     explanations = []

@@ -18,6 +18,7 @@ _WORTH_AN_INDEX = 3000  # names
 
 def which(session: Session, names: Sequence[str], *, resource: bool = False, loader: str | None = None) -> list[Answer]:
     """Where the input has several classpaths, those that have a name must agree on it."""
+    session.warn_of_skipped_entries()
     engines = [engine for engine in session.engines if engine.places and loader in (None, *engine.loaders)]
     first, *others = [_answers(session, x, names, resource, loader) for x in engines or session.engines[:1]]
     merged = {answer.name: answer for answer in first}

@@ -1,5 +1,6 @@
 """One request, read once: its launches, their JDKs, and the entries that they share."""
 
+import logging
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,14 @@ class Session:
     def _needs_entries(engines: list[Engine]) -> bool:
         """A launch that alters the JDK's own paths is a question even with nothing on its class path."""
         return all(engine.launch.vm == type(engine.launch.vm)() for engine in engines)
+
+    def warn_of_skipped_entries(self) -> None:
+        """A scan reports them as findings. For any other answer they may be the whole reason."""
+        listed = (x for engine in self.engines for loader in engine.loaders.values() for x in loader.listing)
+        skipped = {x.path: x for x in listed if isinstance(x, Skipped) and not x.element.build_output}
+        for entry in skipped.values():
+            if entry.listed or entry.problem != ABSENT:
+                logging.getLogger("cpscan").warning("%s is skipped: %s", entry.name, entry.problem)
 
     def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
         """The same launches on another JDK, with no input read again."""

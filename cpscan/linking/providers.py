@@ -17,7 +17,6 @@ from cpscan.scanner.search_path import Place
 from cpscan.scanner.services import service_files
 
 CONFIGURATION_ERROR = "ServiceConfigurationError"
-_WRAPS_LINKAGE_ERRORS = 24
 
 
 class Provider(NamedTuple):
@@ -38,9 +37,10 @@ class Providers:
     def by_service(self) -> dict[str, list[Provider]]:
         services: dict[str, list[Provider]] = {}
         for place in self._engine.places:
-            for service, names in (
-                service_files(place.entry) | (place.module.provides if place.module else {})
-            ).items():
+            listed = service_files(place.entry)
+            for service, declared in place.module.provides.items() if place.module else ():
+                listed[service] = tuple(dict.fromkeys(declared + listed.get(service, ())))
+            for service, names in listed.items():
                 rows = (self._table.find(self.context_of(place), name) for name in names)
                 services.setdefault(service, []).extend(Provider(service, x, place, row) for x, row in zip(names, rows))
         return services
@@ -68,12 +68,7 @@ class Providers:
         if row == MISSING or (error and error.throws == NOT_FOUND):
             return CONFIGURATION_ERROR, f"{provider} not found"
         if error:
-            wrapped = self._engine.jdk.release >= _WRAPS_LINKAGE_ERRORS
-            return (
-                (CONFIGURATION_ERROR, f"{provider} not found ({error.throws}: {error.message})")
-                if wrapped
-                else error[:2]
-            )
+            return error.throws, error.message
         if hierarchy.incomplete[row] or (provider.place.module and not provider.place.module.automatic):
             return None  # a module's provider may have a factory method instead
         if user is None and provider.service not in self._looked_up:

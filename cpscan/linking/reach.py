@@ -142,7 +142,7 @@ class Reach:
                 return
             classes, sites = classes[fresh], sites[fresh]
             self._enter_declared(classes, _CLINIT, sites, edge)
-            # All supertypes are verified with a class. Of its interfaces, only those with default methods are initialised.
+            # All supertypes are verified with a class, but an interface is initialised only for default methods.
             supertypes, rows = self.hierarchy.ancestors(classes)
             new = supertypes[self.verified.record(supertypes, sites[rows], self.level)]
             self.verifications.append(new[new < self.table.linked])

@@ -36,7 +36,8 @@ _CAUGHT = {f"java/lang/{guard.name}": guard for guard in _LINKAGE} | {
 _CAUGHT_TYPES, _CAUGHT_GUARDS = KeyTable(hash_texts(list(_CAUGHT))), np.array(list(_CAUGHT.values()), np.uint16)
 _REFLECTIVE_TYPES = ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
 _REFLECTIVE = hash_texts([f"Ljava/lang/{name};" for name in _REFLECTIVE_TYPES])
-_PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|android|graal").search
+_VERSION_PROPERTIES = KeyTable(hash_texts([f"java.{x}version" for x in ("", "specification.", "class.", "runtime.")]))
+_PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|android|graal|^feature$").search
 _PRESENCE_FIELD = re.compile(rb"(?i)available|present").search
 _NEVER_RETURNS = re.compile(rb"(?i)rethrow|propagate|sneakyThrow|^throw|^exit$|^halt$").search
 _SCALA_NON_FATAL = signatures([("MODULE$", "Lscala/util/control/NonFatal$;")])[0]
@@ -55,6 +56,7 @@ class Guards:
         self._mark_handlers()
         self._mark_probes()
         self._mark_tests()
+        self._mark_version_checks()
 
     def _reach_of_jumps(self) -> Array:
         """For each instruction, the offset up to which it can skip code."""
@@ -127,6 +129,14 @@ class Guards:
         is_read = (use != Use.PUT_FIELD.value) & (use != Use.PUT_STATIC.value)
         values = where(is_read & (result != ord(";")) & (result != ord("V")) & (is_boolean | is_field | (lengths == 3)))
         self._mark_branches(Guard.TESTED, rows[values[symbols.matches(names[values], _PLATFORM_TEST)]], 3)
+
+    def _mark_version_checks(self) -> None:
+        """Whatever is conditional in a method after it reads the JDK's version."""
+        sites = self._sites
+        names = where(sites.use == Use.NAME.value)
+        reads = names[_VERSION_PROPERTIES.find(sites.hash[names]) >= 0]
+        after = spans(reads, sites.at.searchsorted(self._bodies.end[sites.body[reads]]) - reads)
+        self.flags[after[self.flags[after] & Guard.CONDITIONAL.value > 0]] |= np.uint16(Guard.TESTED)
 
     def _plain_state(self) -> Array:
         """The slots of static fields that their class sets, but not from anything that it learns of the platform."""
