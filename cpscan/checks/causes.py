@@ -90,6 +90,8 @@ def _give_way(subject: Subject, faulty: Place, sound: Place, detail: tuple[str, 
     fix, remedies = f"put {sound.name} before {faulty.name}", (move, remove)[: 2 - faulty.element.own]
     if not faulty.element.own and len(subject.overlaps.shared_by(faulty, sound)) > faulty.entry.class_count / 2:
         fix, remedies = f"remove {faulty.name}", (remove, move)
+    if (known := subject.rivals(faulty, sound)) and known[1] is sound:  # the rule pack knows better
+        fix, remedies = f"remove {sound.name}: {known[0].reason}", (Remedy("remove", sound.path), *remedies)
     return Cause(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty, sound))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from cpscan.binary.names import binary_name, package_of
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
@@ -56,7 +58,16 @@ def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
     others = (failure for failure in failures if failure.origin != "absent")
     for group in groups(others, lambda x: (rule_of(x), x.throws, x.holder, _blamed(x))):
         worst = _worst(group)
-        yield describe(subject, worst, rule_of(worst[0]), worst[0].status)
+        first = worst[0]
+        # What is left of a half-hidden jar rarely fits the winner. Until it is reached, shadowed-class says enough.
+        if (
+            first.status == "unreached"
+            and first.holder
+            and first.place
+            and subject.overlaps.shared_by(first.holder, first.place)
+        ):
+            worst = [structs.replace(failure, status="optional") for failure in worst]
+        yield describe(subject, worst, rule_of(first), worst[0].status)
 
 
 def _blamed(failure: "Failure") -> object:

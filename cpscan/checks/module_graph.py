@@ -6,10 +6,13 @@ from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names
 from cpscan.model.finding import Finding
 
-_BY_OPENING = {
-    "Package": ("split-package", "fails", "put one of the two on the class path, or remove it"),
+# By a phrase of the JVM's message: the rule, its kind, and the fix.
+_BY_PHRASE = {
+    "in both module": ("split-package", "fails", "put one of the two on the class path, or remove it"),
     "Two versions": ("version-conflict", "versions", "keep one of the two"),
-    "Module": ("missing-class", "reached", "add that module to --module-path"),
+    "not found": ("missing-class", "reached", "add that module to --module-path"),
+    "does not read": ("illegal-access", "reached", "use releases of these modules that are made for each other"),
+    "Cycle": ("incompatible-change", "reached", "use releases of these modules that do not require each other"),
     "": ("broken-entry", "broken", "put that jar on the class path instead, or use another release of it"),
 }
 
@@ -17,7 +20,7 @@ _BY_OPENING = {
 def check(subject: Subject) -> Iterator[Finding]:
     layer = subject.engine.layer
     for refusal in layer.refusals if layer else ():
-        rule, kind, fix = next(row for opening, row in _BY_OPENING.items() if refusal.message.startswith(opening))
+        rule, kind, fix = next(row for phrase, row in _BY_PHRASE.items() if phrase in refusal.message)
         held = [x for x in subject.engine.places if x.path in refusal.entries]
         yield Finding(
             rule=rule,

@@ -90,7 +90,8 @@ class Overlaps:
         return shared
 
     def shared_by(self, one: Place, other: Place) -> list[str]:
-        return [name for x in self.shadowings if one in x.places and other in x.places for name in x.names]
+        both = (x for x in self.shadowings if one is not other and one in x.places and other in x.places)
+        return [name for shadowing in both for name in shadowing.names]
 
     def is_redundant(self, place: Place) -> bool:
         """Whether other entries serve every class of it, or may on another machine."""
