@@ -1,14 +1,19 @@
 """`explain`: a diagnosis of each distinct error in a text."""
 
+import re
+
 from cpscan.audit.session import Session
 from cpscan.binary.names import binary_name
-from cpscan.checks.reported import NOT_INITIALISED, findings_for
+from cpscan.checks.rebuilt import NOT_INITIALISED
+from cpscan.checks.reported import findings_for
 from cpscan.checks.subject import Subject
 from cpscan.delegation.defining import NO_CLASS_DEF, NOT_FOUND
 from cpscan.inputs.stack_traces import ReportedError, reported_errors
 from cpscan.model.finding import Finding
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.report import Explanation
+
+_OF_LINKING = re.compile(r"^java\.lang\.(\w+Error|(ClassNotFound|IllegalAccess|Instantiation|NoSuchMethod)Exception)")
 
 
 def diagnose(session: Session, text: str, knowledge: Knowledge) -> list[Explanation]:
@@ -29,15 +34,30 @@ def _explain(subjects: list[Subject], error: ReportedError, count: int) -> Expla
     running = [x for x in subjects if any(_holds(x, name) for name, _ in error.frames)] or subjects
     findings: dict[tuple[str, tuple[str, ...]], Finding] = {}
     for subject in running:
-        for finding in findings_for(subject, error):
+        for finding in _findings(subject, error):
             findings.setdefault((finding.message, finding.entries), _advised(finding, subject))
-    if findings:
-        verdict = "this classpath produces that error"
-    elif error.message.startswith(NOT_INITIALISED):
-        verdict = "its initialiser failed earlier, for no reason that this classpath shows; look for the first error in the log"
-    else:
-        verdict = f"this classpath cannot produce that error{_what_loads(running[0], error)}; the JVM ran with another classpath or JDK"
+    verdict = "this classpath produces that error" if findings else _why_not(running[0], error)
     return Explanation(error=str(error), count=count, verdict=verdict, findings=tuple(findings.values()))
+
+
+def _findings(subject: Subject, error: ReportedError) -> list[Finding]:
+    """ServiceLoader wraps what a provider throws, so its error is explained by its cause."""
+    causes = reported_errors(error.cause) if error.throws == "ServiceConfigurationError" else ()
+    return next(filter(None, (findings_for(subject, x) for x in (error, *causes))), [])
+
+
+def _why_not(subject: Subject, error: ReportedError) -> str:
+    if error.message.startswith(NOT_INITIALISED):
+        return (
+            "its initialiser failed earlier, for no reason that this classpath shows; "
+            "look for the first error in the log"
+        )
+    reason = "the JVM ran with another classpath or JDK"
+    if error.throws == "ClassCastException" and len(set(error.cast)) > 1:
+        reason = "its two classes have different names, so look for a wrong cast in the code"
+    elif error.throws == "ServiceConfigurationError" and error.cause and not _OF_LINKING.search(error.cause):
+        reason = f"the provider's own code threw {error.cause}"
+    return f"this classpath cannot produce that error{_what_loads(subject, error)}; {reason}"
 
 
 def _holds(subject: Subject, name: str) -> bool:

@@ -2,7 +2,18 @@
 
 from typing import NamedTuple
 
-from cpscan.binary.classfile import FINAL, INTERFACE, PREVIEW_MINOR, PUBLIC, RELEASE_TO_MAJOR, ClassFile, version_of
+from cpscan.binary.classfile import (
+    FINAL,
+    INTERFACE,
+    PREVIEW_MINOR,
+    PRIVATE,
+    PROTECTED,
+    PUBLIC,
+    RELEASE_TO_MAJOR,
+    STATIC,
+    ClassFile,
+    version_of,
+)
 from cpscan.binary.names import binary_name, package_of
 from cpscan.delegation.engine import Engine
 from cpscan.delegation.loaders import Loader
@@ -14,7 +25,8 @@ NO_CLASS_DEF = "NoClassDefFoundError"
 INCOMPATIBLE = "IncompatibleClassChangeError"
 ILLEGAL_ACCESS = "IllegalAccessError"
 TOO_NEW = "UnsupportedClassVersionError"
-_DEPTH = 200  # far past any real hierarchy; the JVM's own stack gives out too
+_FIRST_WITH_INCOMPATIBLE_FINAL = 16
+DEEPEST = 200  # far past any real hierarchy; the JVM's own stack gives out too
 
 
 class LoadError(NamedTuple):
@@ -27,11 +39,17 @@ class LoadError(NamedTuple):
     culprit: str
 
 
+class FinalMethod(NamedTuple):
+    owner: str
+    package: tuple[str, str] | None  # the loader and package that alone can see it, if it is package-private
+
+
 class Defined(NamedTuple):
     """What defining a subclass needs to know."""
 
     flags: int
     permitted: list[str] | None
+    final_methods: dict[tuple[str, str], FinalMethod]  # by name and descriptor, inherited ones too
 
 
 class Definer:
@@ -56,7 +74,7 @@ class Definer:
         key = place, name
         if key in self._under_way:
             return LoadError("ClassCircularityError", name, name, place, name)
-        if len(self._under_way) > _DEPTH:
+        if len(self._under_way) > DEEPEST:
             return LoadError("StackOverflowError", f"{name} has too many superclasses", name, place, name)
         if key not in self._outcomes:
             self._under_way.add(key)
@@ -71,6 +89,8 @@ class Definer:
             data = place.entry.read_class(name)
         except FormatError as error:
             return LoadError(NOT_FOUND, f"{binary_name(name)} ({error})", name, place, name)
+        if place.facts and place.facts.is_altered(place.entry.member(f"{name}.class") or "", data):
+            return LoadError("SecurityException", f"digest error for {name}.class", name, place, name)
         try:
             if message := self._version_error(name, *version_of(data)):
                 return LoadError(TOO_NEW, message, name, place, name)
@@ -84,7 +104,36 @@ class Definer:
             for supertype in (*file.interfaces, *filter(None, [file.superclass])):
                 if failure := self._check_supertype(place, file, supertype):
                     return failure
-        return Defined(file.flags, permitted)
+        inherited = self._final_methods_above(place, file)
+        if failure := self._check_overriding(place, file, inherited):
+            return failure
+        package = place.loader, package_of(name)
+        own = {
+            (x.name, x.descriptor): FinalMethod(name, None if x.flags & (PUBLIC | PROTECTED) else package)
+            for x in ([] if file.flags & FINAL else file.methods)
+            if x.flags & (FINAL | PRIVATE) == FINAL
+        }
+        return Defined(file.flags, permitted, inherited | own if own else inherited)
+
+    def _final_methods_above(self, place: Place, file: ClassFile) -> dict[tuple[str, str], FinalMethod]:
+        if not file.superclass or not (
+            holder := self._engine.find(self._engine.loaders[place.loader], file.superclass)
+        ):
+            return {}
+        parent = self._define(holder, file.superclass)
+        return parent.final_methods if isinstance(parent, Defined) else {}
+
+    def _check_overriding(
+        self, place: Place, file: ClassFile, inherited: dict[tuple[str, str], FinalMethod]
+    ) -> LoadError | None:
+        for method in file.methods:
+            final = None if method.flags & (PRIVATE | STATIC) else inherited.get((method.name, method.descriptor))
+            if final and final.package in (None, (place.loader, package_of(file.name))):
+                overridden = f"{binary_name(final.owner)}.{method.name}{method.descriptor}"
+                message = f"class {binary_name(file.name)} overrides final method {overridden}"
+                throws = INCOMPATIBLE if self._engine.jdk.release >= _FIRST_WITH_INCOMPATIBLE_FINAL else "VerifyError"
+                return LoadError(throws, message, file.name, place, final.owner)
+        return None
 
     def _version_error(self, name: str, major: int, minor: int) -> str | None:
         newest, version = self._engine.jdk.release + RELEASE_TO_MAJOR, f"(class file version {major}.{minor})"
@@ -116,7 +165,7 @@ class Definer:
         if not extends and not parent.flags & INTERFACE:
             return INCOMPATIBLE, f"{child} can not implement {above}, because it is not an interface"
         if extends and parent.flags & FINAL:
-            if self._engine.jdk.release < 16:
+            if self._engine.jdk.release < _FIRST_WITH_INCOMPATIBLE_FINAL:
                 return "VerifyError", "Cannot inherit from final class"
             return INCOMPATIBLE, f"{child} cannot inherit from final class {above}"
         if parent.permitted is not None and (file.name not in parent.permitted or holder.loader != place.loader):
@@ -137,11 +186,10 @@ def refusal_of(place: Place, package: str, release: int) -> tuple[str, str] | No
     """Why no class of this package can be defined from this entry, whatever its bytes."""
     if place.jdk or place.assumed:
         return None
-    if place.facts and not place.module:
-        if package and place.facts.malformed:
-            return NOT_FOUND, f"the manifest of {place.name} is malformed ({place.facts.malformed})"
-        if place.facts.stale_signature:
-            return "SecurityException", "Invalid signature file digest for Manifest main attributes"
+    if malformed := place.malformed_for(package):
+        return NOT_FOUND, f"the manifest of {place.name} is malformed ({malformed})"
+    if place.facts and not place.module and place.facts.stale_signature:
+        return "SecurityException", "Invalid signature file digest for Manifest main attributes"
     trusted = place.loader == "boot" or (place.loader == "platform" and release > 8)
     if not trusted and f"{package}/".startswith("java/"):
         return "SecurityException", f"Prohibited package name: {binary_name(package)}"

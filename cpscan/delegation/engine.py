@@ -69,9 +69,15 @@ class Engine:
 
     def find(self, loader: Loader, name: str, *, assume: bool = True) -> Place | None:
         """The copy that the loader tries. `assume` falls back on the jars that a build only compiles against."""
-        for place in self.suppliers(loader, package_of(name)):
-            if place.entry.has_class(name):
-                return place
+        package, failed = package_of(name), list[Place]()
+        suppliers = self.suppliers(loader, package)
+        for place in suppliers:
+            if place.entry.has_class(name) and not (failed and failed[-1].loader == place.loader):
+                if not _passes_on(place, suppliers, package):
+                    return place
+                failed.append(place)
+        if failed:
+            return failed[0]
         assumed = (place for above in loader.lineage for place in above.assumed if assume or place.jdk)
         return next((place for place in assumed if place.entry.has_class(name)), None)
 
@@ -79,9 +85,12 @@ class Engine:
         """`find` for a whole package: each entry outside the JDK, with the rows of the classes that it wins."""
         suppliers = self.suppliers(loader, package)
         taken: set[str] = set()
+        irregular = any(_passes_on(place, suppliers, package) for place in suppliers)
         for at, place in enumerate(suppliers):
             if not place.jdk:
                 rows = place.entry.packages.get(package, {})
+                if irregular:
+                    rows = {name: row for name, row in rows.items() if self.find(loader, name) is place}
                 if not taken.isdisjoint(rows):
                     rows = {name: rows[name] for name in filterfalse(taken.__contains__, rows)}
                 for jdk in (earlier.entry for earlier in suppliers[:at] if earlier.jdk):
@@ -123,6 +132,11 @@ def serves_resource(place: Place, name: str) -> bool:
 def order_is_guaranteed(winner: Place, other: Place) -> bool:
     unordered = winner.element.unordered
     return not unordered or winner.loader != other.loader or unordered != other.element.unordered
+
+
+def _passes_on(place: Place, suppliers: list[Place], package: str) -> bool:
+    """A malformed manifest ends its own loader's search with "not found", so the next loader gets its turn."""
+    return place.loader != suppliers[-1].loader and bool(place.malformed_for(package))
 
 
 def _goes_to_parent(loader: Loader, package: str) -> bool:

@@ -82,17 +82,18 @@ def children(folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
         return []
 
 
-def _meta_index(folder: str) -> dict[str, list[str]]:
+def _meta_index(folder: str) -> dict[str, tuple[bool, list[str]]]:
+    """For each jar, whether it serves only classes, and its prefixes."""
     try:
         with open(f"{folder}/meta-index", encoding="latin-1") as file:
             lines = file.read().splitlines()
     except OSError:
         return {}
-    jars: dict[str, list[str]] = {}
+    jars: dict[str, tuple[bool, list[str]]] = {}
     prefixes: list[str] = []
     for line in lines[1:] if lines[:1] == ["% VERSION 2"] else []:
         if line[:1] in ("#", "!", "@"):
-            prefixes = jars.setdefault(line[2:], [])
+            _, prefixes = jars.setdefault(line[2:], (line[0] == "!", []))
         elif line and not line.startswith("%"):
             prefixes.append(line)
     return jars
@@ -100,8 +101,11 @@ def _meta_index(folder: str) -> dict[str, list[str]]:
 
 def meta_index_filter(jar: str) -> Callable[[str], bool] | None:
     """Which names an extension jar serves, if its folder's `meta-index` lists it."""
-    prefixes = _meta_index(os.path.dirname(jar)).get(os.path.basename(jar))
+    only_classes, prefixes = _meta_index(os.path.dirname(jar)).get(os.path.basename(jar), (False, []))
     if not prefixes:
         return None
     # A name that ends in a slash asks about a package, in which a prefix may name single classes.
-    return lambda name: any(name.startswith(x) or name == x.rpartition("/")[0] + "/" for x in prefixes)
+    endings = (".class", "/") if only_classes else ("",)
+    return lambda name: (
+        name.endswith(endings) and any(name.startswith(x) or name == x.rpartition("/")[0] + "/" for x in prefixes)
+    )

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from cpscan.binary.classfile import RELEASE_TO_MAJOR, version_of
 from cpscan.binary.module_info import MODULE_INFO, ModuleDescriptor, read_module_info
-from cpscan.binary.names import internal_name, package_of
+from cpscan.binary.names import binary_name, internal_name, package_of
 from cpscan.jdk.layout import children
 from cpscan.model.errors import FormatError
 from cpscan.model.launch import Element
@@ -15,10 +16,10 @@ from cpscan.scanner.entries import Entry
 from cpscan.scanner.search_path import ABSENT, Place, Scanner, Skipped
 from cpscan.scanner.services import service_files
 
-_KEYWORDS = """_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
-false final finally float for goto if implements import instanceof int interface long native new null package private
-protected public return short static strictfp super switch synchronized this throw throws transient true try void
-volatile while"""
+_KEYWORDS = """_ abstract assert boolean break byte case catch char class const continue default do double else enum
+extends false final finally float for goto if implements import instanceof int interface long native new null package
+private protected public return short static strictfp super switch synchronized this throw throws transient true try
+void volatile while"""
 _RESERVED = frozenset(_KEYWORDS.split())
 
 
@@ -38,7 +39,7 @@ class ModulePath:
                         self.refusals.append((f"Error reading module: {place.name}", [place.path]))
                     continue
                 try:
-                    place.module = module = _descriptor(place.entry, os.path.basename(candidate))
+                    place.module = module = _descriptor(place.entry, os.path.basename(candidate), release)
                 except FormatError as error:
                     self.refusals.append(
                         (f"Unable to derive module descriptor for {place.name}: {error}", [place.path])
@@ -64,10 +65,22 @@ def packages_of(files: Iterable[str]) -> tuple[str, ...]:
     return tuple(package for package in dict.fromkeys(map(package_of, files)) if _is_legal(package, "/"))
 
 
-def _descriptor(entry: Entry, file_name: str) -> ModuleDescriptor:
+def _explicit(entry: Entry, data: bytes, release: int) -> ModuleDescriptor:
+    major, minor = version_of(data)
+    if major > release + RELEASE_TO_MAJOR:
+        raise FormatError(f"Unsupported major.minor version {major}.{minor}")
+    module = read_module_info(data)
+    packages = module.packages or packages_of(entry.files)
+    classes = [*(name for names in module.provides.values() for name in names), *filter(None, [module.main_class])]
+    for package in (*module.exports, *module.opens, *map(package_of, classes)):
+        if package not in packages:
+            raise FormatError(f"Package {binary_name(package)} not found in module")
+    return replace(module, packages=packages)
+
+
+def _descriptor(entry: Entry, file_name: str, release: int) -> ModuleDescriptor:
     if member := entry.member(MODULE_INFO):
-        descriptor = read_module_info(entry.read(member))
-        return descriptor if descriptor.packages else replace(descriptor, packages=packages_of(entry.files))
+        return _explicit(entry, entry.read(member), release)
     stem = re.split(r"-\d+(?:\.|$)", file_name.removesuffix(".jar"))[0]
     name = entry.attributes.get("automatic-module-name") or re.sub(r"[^A-Za-z0-9]+", ".", stem).strip(".")
     if not _is_legal(name, "."):
@@ -77,6 +90,6 @@ def _descriptor(entry: Entry, file_name: str) -> ModuleDescriptor:
     packages, provides = packages_of(entry.classes), service_files(entry)
     for provider in (provider for providers in provides.values() for provider in providers):
         if package_of(provider) not in packages:
-            raise FormatError(f"Provider class {provider.replace('/', '.')} not in module")
+            raise FormatError(f"Provider class {binary_name(provider)} not in module")
     main = internal_name(entry.attributes.get("main-class", "")) or None
     return ModuleDescriptor(name, provides=provides, packages=packages, main_class=main, open=True, automatic=True)

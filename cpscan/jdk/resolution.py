@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cpscan.binary.module_info import ModuleDescriptor
-from cpscan.binary.names import binary_name, internal_name
+from cpscan.binary.names import binary_name, internal_name, package_of
 from cpscan.jdk.layout import Jdk
 from cpscan.jdk.module_path import ModulePath, packages_of
 from cpscan.model.launch import Element, VmOptions
@@ -56,6 +56,9 @@ class BootLayer:
         self.unresolved = [x for name, x in path.modules.items() if name not in self.modules and name not in system]
         self.owners: dict[str, Module] = {}
         self._claim_packages()
+        for descriptor, places in self.modules.values():
+            if not places[-1].jdk:
+                self._check_module(descriptor)
 
     def _patch(self, name: str, opened: list[Place | Skipped]) -> None:
         if name not in self._visible:
@@ -111,26 +114,68 @@ class BootLayer:
                 if (first := self.owners.setdefault(package, module)) is not module:
                     split.setdefault((first.descriptor.name, name), []).append(package)
         for (one, other), packages in split.items():
-            pair = [self.modules[one], self.modules[other]]
             # The resolver objects if some module sees both; if none does, the layer refuses them.
-            seen = all(self._exports(x.descriptor, packages[0], None) for x in pair)
+            seen = any(
+                self._sees(reader, one, package) and self._sees(reader, other, package)
+                for reader, _ in self.modules.values()
+                for package in packages
+            )
             throws = "ResolutionException" if seen else "LayerInstantiationException"
             message = f"Package {binary_name(packages[0])} in both module {one} and module {other}"
-            self.refusals.append(Refusal(throws, message, [x.places[-1].path for x in pair], tuple(packages)))
+            self._refuse(throws, message, (one, other), tuple(packages))
+
+    def _check_module(self, module: ModuleDescriptor) -> None:
+        """What else the JVM asks of a module that is not its own."""
+        for package in module.packages or ():
+            if f"{package}/".startswith("java/") and self.modules[module.name].places[-1].loader == "app":
+                message = f"Prohibited package name: {binary_name(package)}"
+                self._refuse("LayerInstantiationException", message, [module.name])
+                break
+        if module.automatic:
+            return
+        for package in dict.fromkeys(map(package_of, (*module.uses, *module.provides))):
+            owner = self.owners.get(package)
+            if not (owner and self._sees(module, owner.descriptor.name, package)):
+                message = f"Module {module.name} does not read a module that exports {binary_name(package)}"
+                self._refuse("ResolutionException", message, [module.name])
+        # Each cycle is reported once, from the first of its names.
+        paths, seen = [[module.name]], set()
+        for path in paths:
+            for name in self._required(self.modules[path[-1]].descriptor):
+                if name == module.name:
+                    self._refuse("ResolutionException", f"Cycle detected: {' -> '.join([*path, name])}", path)
+                elif name > module.name and name not in seen:
+                    seen.add(name)
+                    paths.append([*path, name])
+
+    def _refuse(self, throws: str, message: str, modules: Iterable[str], packages: tuple[str, ...] = ()) -> None:
+        self.refusals.append(Refusal(throws, message, [self.modules[x].places[-1].path for x in modules], packages))
+
+    def _sees(self, reader: ModuleDescriptor, name: str, package: str) -> bool:
+        """As the resolver has it, to which neither an opening nor an option counts."""
+        target = self.modules[name].descriptor
+        targets = () if target.automatic else target.exports.get(package)
+        exported = targets is not None and (not targets or reader.name in targets)
+        return name == reader.name or (exported and (reader.automatic or name in self._read_by(reader)))
 
     def _exports(self, module: ModuleDescriptor, package: str, reader: str | None) -> bool:
         grants = [table[package] for table in (module.exports, module.opens) if package in table]
         return module.open or any(not targets or reader in targets for targets in grants)
 
-    def _reads(self, reader: ModuleDescriptor, target: ModuleDescriptor | None) -> bool:
-        if reader.automatic or f"{reader.name}={target.name if target else _UNNAMED}" in self._vm.add_reads:
-            return True
-        read = [name for name in (*reader.requires, *reader.requires_static) if name in self.modules]
+    def _required(self, module: ModuleDescriptor) -> list[str]:
+        return [name for name in (*module.requires, *module.requires_static) if name in self.modules]
+
+    def _read_by(self, reader: ModuleDescriptor) -> list[str]:
+        read = self._required(reader)
         for name in read:
             through = self.modules[name].descriptor
             implied = [x for x, y in self.modules.items() if y.descriptor.automatic] if through.automatic else []
             read += [x for x in (*through.transitive, *implied) if x not in read and x in self.modules]
-        return target is not None and target.name in read
+        return read
+
+    def _reads(self, reader: ModuleDescriptor, target: ModuleDescriptor | None) -> bool:
+        name = target.name if target else _UNNAMED
+        return reader.automatic or f"{reader.name}={name}" in self._vm.add_reads or name in self._read_by(reader)
 
     def denial(self, reader: ModuleDescriptor | None, target: ModuleDescriptor | None, package: str) -> str | None:
         """Why code in `reader` may not use a public class of `target`; None is the unnamed module."""

@@ -5,12 +5,13 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from cpscan.binary.archive import Archives
-from cpscan.binary.classfile import OBJECT
+from cpscan.binary.classfile import ABSTRACT, INTERFACE, OBJECT, PUBLIC, ClassFile
 from cpscan.binary.module_info import ModuleDescriptor
 from cpscan.binary.names import package_of
 from cpscan.binary.stub import stub_class
@@ -19,6 +20,8 @@ from cpscan.jdk.layout import Jdk, read_jdk
 from cpscan.model.errors import InputError
 
 _TABLE = Path(__file__).with_name("packages.jsonl")
+_CALLBACKS = Path(__file__).with_name("callbacks.json")
+_CALLING_BACK = ("java/io", "java/lang", "java/lang/reflect", "java/util", "java/util/concurrent", "java/util/function")
 _OBJECT_METHODS = [
     *[(name, "()V") for name in ("<init>", "finalize", "notify", "notifyAll", "wait")],
     *[("wait", "(J)V"), ("wait", "(JI)V"), ("hashCode", "()I"), ("equals", "(Ljava/lang/Object;)Z")],
@@ -46,7 +49,13 @@ class TableModule(SystemModule):
 
     def read(self, member: str) -> bytes:
         name = member.removesuffix(".class")
-        return stub_class(name, _OBJECT_METHODS if name == OBJECT else ())
+        return stub_class(name, _OBJECT_METHODS if name == OBJECT else _callbacks().get(name, ()))
+
+
+@cache
+def _callbacks() -> dict[str, list[tuple[str, str]]]:
+    """The abstract methods of the core interfaces, through which the JDK calls an application's code."""
+    return msgspec.json.decode(_CALLBACKS.read_bytes(), type=dict[str, list[tuple[str, str]]])
 
 
 def table_jdk(release: int | None) -> Jdk:
@@ -81,9 +90,24 @@ def _reduced(module: ModuleDescriptor) -> ModuleDescriptor:
     )
 
 
+def _write_callbacks(jdk: Jdk) -> None:
+    base = next(module for module in jdk.modules if module.descriptor.name == "java.base")
+    files = (
+        ClassFile(base.read(x)) for x in sorted(base.files) if x.endswith(".class") and package_of(x) in _CALLING_BACK
+    )
+    methods = {
+        file.name: [(x.name, x.descriptor) for x in file.methods if x.flags & ABSTRACT]
+        for file in files
+        if file.flags & INTERFACE and file.flags & PUBLIC
+    }
+    _CALLBACKS.write_bytes(msgspec.json.encode({name: some for name, some in methods.items() if some}) + b"\n")
+
+
 def write_table(homes: Sequence[str]) -> None:
     archives, rows = Archives(), dict[bytes, _Row]()
-    for jdk in sorted((read_jdk(home, archives) for home in homes), key=lambda jdk: jdk.release):
+    jdks = sorted((read_jdk(home, archives) for home in homes), key=lambda jdk: jdk.release)
+    _write_callbacks(jdks[-1])
+    for jdk in jdks:
         for loader, descriptor in _describe(jdk, archives):
             row = rows.setdefault(msgspec.json.encode([loader, descriptor]), _Row([], loader, descriptor))
             row.releases.append(jdk.release)

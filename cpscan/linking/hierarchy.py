@@ -4,7 +4,7 @@ import numpy as np
 
 from cpscan.binary.arrays import Array, distinct, owners_of, spans, starts_of, where
 from cpscan.binary.classfile import FINAL, INTERFACE, PUBLIC, RELEASE_TO_MAJOR
-from cpscan.delegation.defining import _DEPTH as DEEPEST
+from cpscan.delegation.defining import DEEPEST as DEEPEST
 from cpscan.delegation.defining import NO_CLASS_DEF, Definer, LoadError, refusal_of
 from cpscan.linking.classes import MISSING, ClassTable
 from cpscan.scanner.index import DAMAGED, SEALED, UNREADABLE

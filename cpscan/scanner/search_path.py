@@ -38,6 +38,10 @@ class Place:
         one, two = self.coordinate, other.coordinate
         return self is other or bool(one and two and one.version == two.version and one.group == two.group)
 
+    def malformed_for(self, package: str) -> str | None:
+        """Why its manifest cannot be read, if defining a class of this package needs it."""
+        return self.facts.malformed if package and self.facts and not self.module and not self.jdk else None
+
     @property
     def name(self) -> str:
         return short_name(self.path)
@@ -108,8 +112,8 @@ class Scanner:
         seen: set[str] = set()
         # A URL is a path that ends in a slash if, and only if, it is read as a folder.
         pending: list[tuple[str, Element, Place | None, set[str] | None]] = [
-            (x.path.rstrip("/") + "/" if os.path.isdir(x.path) else x.path, x, None, None) for x in elements
-        ][::-1]
+            (x.path.rstrip("/") + "/" if os.path.isdir(x.path) else x.path, x, None, None) for x in [*elements][::-1]
+        ]
         listed = {element.path: element for _, element, _, _ in pending}
         while pending:
             url, element, named_by, packages = pending.pop()

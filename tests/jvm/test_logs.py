@@ -13,7 +13,8 @@ BODY = """
     for (int n = 0; n < 2; n++) try { lib.Text.trim(); } catch (Error e) { e.printStackTrace(); }
     try { Integer.parseInt("x"); } catch (Exception e) { e.printStackTrace(); }
     try { opt.Zip.use(); } catch (Error e) { new RuntimeException(new Exception("no start", e)).printStackTrace(); }
-    try { Object x = lib.Mode.STRICT; } catch (Error e) { new java.util.concurrent.ExecutionException(e).printStackTrace(); }
+    try { Object x = lib.Mode.STRICT; } catch (Error e) {
+        new java.util.concurrent.ExecutionException(e).printStackTrace(); }
 """
 MODE = "enum lib.Mode { LENIENT, STRICT }"
 EXPECTED = [("NoSuchMethodError", "lib.Text"), ("NoClassDefFoundError", "opt.Zip"), ("NoSuchFieldError", "lib.Mode")]

@@ -61,7 +61,8 @@ def test_table_of_packages_finds_the_same_winners(release, tmp_path):
         ("try { throw new java.io.IOException() { }; } catch (Exception e) { e.getMessage(); }", None),
         ("new Thread() { public void run() { lib.Text.trim(); } }.run();", "lib.Text"),
         (
-            "java.util.concurrent.Executors.callable(new Runnable() { public void run() { lib.Text.trim(); } }).call();",
+            """java.util.concurrent.Executors.callable(new Runnable() { public void run() {
+                lib.Text.trim(); } }).call();""",
             "lib.Text",
         ),
         ("javax.xml.bind.DatatypeConverter.printHexBinary(new byte[1]);", "javax.xml.bind.DatatypeConverter"),

@@ -153,9 +153,8 @@ def packages_of_automatic_and_explicit_modules(w):
 
 @case(since=11)
 def descriptor_under_versions_makes_a_module_explicit(w):
-    descriptor = {
-        "META-INF/versions/9/module-info.class": w.compile("module named { }", release=9)["module-info.class"]
-    }
+    built = w.compile("module named { exports p; }", "package p; public class B { }", release=9)
+    descriptor = {"META-INF/versions/9/module-info.class": built["module-info.class"]}
     w.jar("mods/file.jar", "p.A", descriptor, {"p/r.txt": ""}, manifest={"Multi-Release": "true"})
     return Lookup(["-p", "mods", "--add-modules", "named", "-cp", "none"], ["p.A"], ["p/r.txt"])
 

@@ -85,7 +85,8 @@ program(
 program(
     "guards.handler_does_not_cover_the_verifier",
     "mid.Jobs.go();",
-    "class mid.Jobs { public static void go() { try { Thread t = new opt.Worker(); take(t); } catch (LinkageError e) { } } static void take(Thread t) {} }",
+    """class mid.Jobs { public static void go() { try {
+        Thread t = new opt.Worker(); take(t); } catch (LinkageError e) { } } static void take(Thread t) {} }""",
     "class opt.Worker extends Thread { }",
     drop=["opt.Worker"],
     culprit="opt.Worker",
@@ -133,13 +134,15 @@ program(
 program(
     "guards.probe_by_a_class_literal",
     "if (has()) opt.Zip.use();",
-    members="static boolean has() { try { opt.Zip.class.getName(); return true; } catch (LinkageError e) { return false; } }",
+    members="""static boolean has() {
+        try { opt.Zip.class.getName(); return true; } catch (LinkageError e) { return false; } }""",
 )
 program(
     "guards.probe_by_load_class",
     "if (has()) opt.Zip.use();",
     members="""static boolean has() {
-        try { Main.class.getClassLoader().loadClass("opt.Zip"); return true; } catch (Exception e) { return false; } }""",
+        try { Main.class.getClassLoader().loadClass("opt.Zip"); return true; }
+        catch (Exception e) { return false; } }""",
 )
 program("guards.probe_by_a_resource", 'if (Main.class.getResource("/opt/Zip.class") != null) opt.Zip.use();')
 program(
@@ -178,3 +181,119 @@ no_trim(
     "mid.Env.go(args);",
     "class mid.Env { public static void go(Object x) { if (x == null) return; lib.Text.trim(); } }",
 )
+
+# More shapes of the same
+
+program(
+    "guards.flag_that_a_handled_use_sets",
+    "if (OK) opt.Zip.use();",
+    members="""static final boolean OK;
+    static { boolean ok = true; try { opt.Zip.use(); } catch (LinkageError e) { ok = false; } OK = ok; }""",
+)
+program(
+    "guards.negated_flag",
+    "if (!ABSENT) opt.Zip.use();",
+    members=f'static final boolean ABSENT = !has("opt.Zip"); {HAS}',
+)
+program(
+    "guards.probe_named_the_other_way",
+    'if (lacks("opt.Zip")) return; opt.Zip.use();',
+    members="""static boolean lacks(String x) {
+    try { Class.forName(x); return false; } catch (ClassNotFoundException e) { return true; } }""",
+)
+program(
+    "guards.flag_that_starts_true",
+    "if (zip) opt.Zip.use();",
+    members="""static boolean zip = true;
+    static { try { Class.forName("opt.Zip"); } catch (ClassNotFoundException e) { zip = false; } }""",
+)
+program(
+    "guards.probe_helper_in_another_jar",
+    'if (util.Classes.has("opt.Zip")) mid.Extras.a();',
+    EXTRAS,
+    f"class util.Classes {{ public {HAS} }}",
+)
+program("guards.either_probe", 'if (has("opt.Zip") || has("opt.Other")) opt.Zip.use();', members=HAS)
+program(
+    "guards.one_probe_succeeds_and_one_fails",
+    'if (has("mid.Here") && has("opt.Zip")) opt.Zip.use();',
+    HERE,
+    members=HAS,
+)
+program(
+    "guards.probe_of_a_marker_for_a_newer_version",
+    'if (has("lib.Modern")) lib.Text.trim();',
+    "class lib.Modern { }",
+    members=HAS,
+    drop=["lib.Modern"],
+)
+program("guards.probe_around_a_lambda", "if (ZIP) { Runnable job = () -> opt.Zip.use(); job.run(); }", members=FLAG)
+program(
+    "guards.probe_before_a_class_that_will_not_load",
+    "if (ZIP) new mid.Adapter();",
+    "class mid.Adapter extends opt.Zip { }",
+    members=FLAG,
+)
+program("guards.probe_and_continue", "for (int n = 0; n < 2; n++) { if (!ZIP) continue; opt.Zip.use(); }", members=FLAG)
+program(
+    "guards.probe_that_throws",
+    "try { need(); opt.Zip.use(); } catch (IllegalStateException e) { }",
+    members=f'{HAS} static void need() {{ if (!has("opt.Zip")) throw new IllegalStateException(); }}',
+)
+program(
+    "guards.handler_wraps_and_the_caller_catches",
+    "try { use(); } catch (IllegalStateException e) { }",
+    members="""static void use() { try { opt.Zip.use(); } catch (LinkageError e) { throw new
+        IllegalStateException(e); } }""",
+)
+program(
+    "guards.handler_around_for_name_of_a_broken_class",
+    'try { Class.forName("mid.Eager"); } catch (Throwable e) { }',
+    EAGER,
+)
+program(
+    "guards.reflection_wraps_the_error",
+    'try { mid.Extras.class.getMethod("a").invoke(null); } catch (Exception e) { }',
+    EXTRAS,
+)
+program(
+    "guards.reflection_wraps_a_constructors_error",
+    'try { Class.forName("mid.Job").getConstructor().newInstance(); } catch (Exception e) { }',
+    "class mid.Job { public Job() { lib.Text.trim(); } }",
+)
+program(
+    "guards.handler_around_a_callback",
+    "try { String.valueOf(new mid.Name()); } catch (LinkageError e) { }",
+    'class mid.Name { public String toString() { lib.Text.trim(); return ""; } }',
+)
+program(
+    "guards.handler_for_a_field",
+    "try { lib.Mode.count++; } catch (NoSuchFieldError e) { }",
+    "class lib.Mode { public static int count; }",
+    to=["class lib.Mode { }"],
+)
+program(
+    "guards.handler_for_an_abstract_method",
+    "lib.Sink s = new mid.Old(); try { s.flush(); } catch (AbstractMethodError e) { }",
+    "interface lib.Sink { default void flush() {} }",
+    "class mid.Old implements lib.Sink { }",
+    to=["interface lib.Sink { void flush(); }"],
+)
+program(
+    "guards.handler_for_the_verifier",
+    "try { mid.Jobs.create(); } catch (VerifyError e) { }",
+    "class mid.Jobs { public static Thread create() { return new lib.Worker(); } }",
+    "class lib.Worker extends Thread { }",
+    to=["class lib.Worker { }"],
+)
+no_zip(
+    "guards.for_name_handler_misses_a_broken_class",
+    'try { Class.forName("mid.Adapter"); } catch (ClassNotFoundException e) { }',
+    "class mid.Adapter extends opt.Zip { }",
+)
+no_trim(
+    "guards.flag_of_a_probe_that_succeeds",
+    "if (OK) lib.Text.trim();",
+    members=f'static final boolean OK = has("lib.Text"); {HAS}',
+)
+no_trim("guards.probe_of_a_jdk_class_succeeds", 'if (has("java.util.List")) lib.Text.trim();', members=HAS)

@@ -190,6 +190,7 @@ breaks(
     "lib.Base.run();",
     BASE,
     to=["interface lib.Base { static void run() {} }"],
+    since=11,
 )
 breaks(
     "hierarchies.interface_became_a_class",

@@ -218,7 +218,8 @@ def provider_of_a_module_is_missing(w):
 def provider_of_a_module_may_be_a_factory(w):
     codecs(
         w,
-        "package impl; public class Plain { private Plain() {} public static api.Codec provider() { return () -> {}; } }",
+        """package impl; public class Plain { private Plain() {} public static api.Codec provider() {
+            return () -> {}; } }""",
     )
     return Run(ARGS, findings={"service-provider": None})
 

@@ -55,7 +55,8 @@ reaches(
 reaches(
     "reach.bridge_method",
     'java.util.function.Consumer<String> sink = new mid.Sink(); sink.accept("");',
-    "class mid.Sink implements java.util.function.Consumer<String> { public void accept(String x) { lib.Text.trim(); } }",
+    """class mid.Sink implements java.util.function.Consumer<String> { public void accept(String x) {
+        lib.Text.trim(); } }""",
 )
 reaches("reach.superclass_constructor", "new mid.Sub();", JOB, "class mid.Sub extends Job { }")
 reaches("reach.constructor_reference", "java.util.function.Supplier<Object> s = mid.Job::new; s.get();", JOB)
@@ -161,11 +162,13 @@ reaches("reach.lambda_in_a_stream", "java.util.stream.Stream.of(1).forEach(x -> 
 reaches(
     "reach.serialization_hook",
     "new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream()).writeObject(new mid.Data());",
-    "class mid.Data implements java.io.Serializable { private void writeObject(java.io.ObjectOutputStream o) { lib.Text.trim(); } }",
+    """class mid.Data implements java.io.Serializable {
+        private void writeObject(java.io.ObjectOutputStream o) { lib.Text.trim(); } }""",
 )
 reaches(
     "reach.handler_of_a_proxy",
-    "((Runnable) java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] { Runnable.class }, new mid.Hook())).run();",
+    """((Runnable) java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {
+        Runnable.class }, new mid.Hook())).run();""",
     """class mid.Hook implements java.lang.reflect.InvocationHandler {
         public Object invoke(Object x, java.lang.reflect.Method m, Object[] a) { lib.Text.trim(); return null; } }""",
 )
@@ -244,4 +247,97 @@ program(
     "mid.Base.go(new sub.Sub());",
     "class mid.Base { void apply() {} public static void go(Base base) { base.apply(); } }",
     "class sub.Sub extends mid.Base { void apply() { lib.Text.trim(); } }",
+)
+
+# Further from the entry point
+
+WALK = "class mid.Walk { public static void go(int n) { if (n == 0) end(); else go(n - 1); } static void end() { %s } }"
+reaches("reach.end_of_a_recursion", "mid.Walk.go(2);", WALK % TRIM)
+program("reach.absent_library_at_the_end_of_a_recursion", "mid.Walk.go(2);", WALK % "opt.Zip.use();", culprit="opt.Zip")
+CHAIN = [f"class hop{n}.Hop {{ public void go() {{ new hop{n + 1}.Hop().go(); }} }}" for n in range(6)]
+program(
+    "reach.absent_library_six_jars_down",
+    "new hop0.Hop().go();",
+    *CHAIN,
+    "class hop6.Hop { public void go() { opt.Zip.use(); } }",
+    culprit="opt.Zip",
+)
+program(
+    "reach.absent_library_behind_an_interface",
+    "mid.Steps.create().go();",
+    "interface mid.Step { void go(); }",
+    "class mid.Steps { public static Step create() { return new impl.Zipper(); } }",
+    "class impl.Zipper implements mid.Step { public void go() { opt.Zip.use(); } }",
+    culprit="opt.Zip",
+)
+program(
+    "reach.absent_library_in_a_callback",
+    "java.util.concurrent.Executors.callable(new mid.Job()).call();",
+    "class mid.Job implements Runnable { public void run() { opt.Zip.use(); } }",
+    culprit="opt.Zip",
+)
+program(
+    "reach.absent_library_in_a_named_class",
+    'Class.forName("db.Driver");',
+    "class db.Driver { static { opt.Zip.use(); } }",
+    culprit="opt.Zip",
+)
+program(
+    "reach.absent_superclass_of_a_named_class",
+    'Class.forName("db.Driver");',
+    "class db.Driver extends opt.Zip { }",
+    culprit="opt.Zip",
+)
+reaches(
+    "reach.lambda_that_a_library_runs",
+    "mid.Runner.run(() -> lib.Text.trim());",
+    "class mid.Runner { public interface Task { void go(); } public static void run(Task t) { t.go(); } }",
+)
+reaches(
+    "reach.method_reference_of_a_library_interface",
+    "mid.Task task = new mid.Step()::apply; task.go();",
+    STEP,
+    "interface mid.Task { void go(); }",
+)
+reaches(
+    "reach.lambda_through_a_bridge",
+    'mid.Sink<String> sink = (mid.Words) x -> lib.Text.trim(); sink.take("");',
+    "interface mid.Sink<T> { void take(T x); }",
+    "interface mid.Words extends Sink<String> { void take(String x); }",
+)
+reaches(
+    "reach.lambda_through_a_superinterface",
+    "mid.Task task = (mid.Job) () -> lib.Text.trim(); task.go();",
+    "interface mid.Task { void go(); }",
+    "interface mid.Job extends Task { }",
+)
+reaches(
+    "reach.template_method",
+    "new mid.Sub().go();",
+    "abstract class mid.Base { protected abstract void hook(); public final void go() { hook(); } }",
+    "class mid.Sub extends Base { protected void hook() { lib.Text.trim(); } }",
+)
+reaches(
+    "reach.package_private_override",
+    "new mid.Sub().go();",
+    "class mid.Base { void hook() {} public void go() { hook(); } }",
+    "class mid.Sub extends Base { void hook() { lib.Text.trim(); } }",
+)
+reaches(
+    "reach.iterator_of_a_for_loop",
+    "for (Object x : new mid.Rows()) { }",
+    """class mid.Rows implements Iterable<Object> { public java.util.Iterator<Object> iterator() {
+        lib.Text.trim(); return null; } }""",
+)
+reaches(
+    "reach.holder_idiom",
+    "mid.One.get();",
+    """class mid.One { static class H { static One ONE = new One(); } One() { lib.Text.trim(); }
+        public static One get() { return H.ONE; } }""",
+)
+reaches(
+    "reach.method_handle_by_name",
+    """java.lang.invoke.MethodHandles.lookup().findStatic(mid.Tool.class, "go",
+        java.lang.invoke.MethodType.methodType(void.class)).invoke();""",
+    "class mid.Tool { public static void go() { lib.Text.trim(); } }",
 )

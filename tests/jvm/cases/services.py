@@ -47,7 +47,8 @@ provider(
 provider("looked_up_as_a_stream", body=f"{LOAD}.stream().forEach(x -> x.get());", since=11)
 provider(
     "looked_up_by_a_helper",
-    "class mid.Spi { public static void all(Class<?> type) { for (Object x : java.util.ServiceLoader.load(type)) { } } }",
+    """class mid.Spi { public static void all(Class<?> type) {
+        for (Object x : java.util.ServiceLoader.load(type)) { } } }""",
     body="mid.Spi.all(api.Codec.class);",
 )
 provider("wrong_handler", body=f"try {{ {USE_CODECS} }} catch (Exception | LinkageError e) {{ }}")
