@@ -23,8 +23,15 @@ def handles(file, index):
     words = list(u2s(file.attributes["BootstrapMethods"])[1:])
     for _ in range(file.u2(file.offset(index) + 1)):
         del words[: 2 + words[1]]
-    offsets = [file.offset(x) for x in words[2 : 2 + words[1]] if file.tag(x) == Tag.METHOD_HANDLE]
-    return [(BY_HANDLE[file.data[at + 1]], file.u2(at + 2)) for at in offsets]
+    arguments = words[2 : 2 + words[1]]
+    offsets = [file.offset(x) for x in arguments if file.tag(x) == Tag.METHOD_HANDLE]
+    if len(offsets) == 1 and len(arguments) >= 3 and file.tag(arguments[0]) == Tag.METHOD_TYPE:
+        name, descriptor = file.name_and_type(index)
+        yield Use.LAMBDA, classes_in(descriptor)[-1], [name, file.named(arguments[0])] if len(arguments) == 3 else []
+    for at in offsets:
+        owner, *member = file.member_ref(file.u2(at + 2))
+        if not owner.startswith("["):
+            yield BY_HANDLE[file.data[at + 1]], owner, member
 
 
 def constants_used(file, method):
@@ -33,16 +40,18 @@ def constants_used(file, method):
         if body[at] == op.INVOKEDYNAMIC:
             yield from handles(file, op.pool_index(body, at))
         elif body[at] in BY_OPCODE:
-            yield BY_OPCODE[body[at]], op.pool_index(body, at)
+            use, index = BY_OPCODE[body[at]], op.pool_index(body, at)
+            if use <= Use.INTERFACE:
+                owner, *member = file.member_ref(index)
+                yield use, owner, member
+            elif file.tag(index) == Tag.CLASS:
+                yield use, file.class_name(index), []
 
 
 def references(file, method):
     """As the index holds them: an array stands for its element, and a class's own fields are left out."""
     own = {(file.name, x.name, x.descriptor, bool(x.flags & STATIC)) for x in file.fields}
-    for use, index in constants_used(file, method):
-        if use > Use.CONSTRUCT and file.tag(index) != Tag.CLASS:
-            continue
-        owner, *member = file.member_ref(index) if use <= Use.CONSTRUCT else [file.class_name(index)]
+    for use, owner, member in constants_used(file, method):
         if owner.startswith("["):
             yield from ((element, Use.ARRAY, 0) for element in classes_in(owner))
         elif not (Use.PUT_STATIC <= use <= Use.PUT_FIELD and (owner, *member, use == Use.PUT_STATIC) in own):
