@@ -28,6 +28,11 @@ def only(classes, *prefixes):
     return {member: data for member, data in classes.items() if member.startswith(prefixes)}
 
 
+def pom(group, artifact, version):
+    text = f"groupId={group}\nartifactId={artifact}\nversion={version}\n"
+    return {f"META-INF/maven/{group}/{artifact}/pom.properties": text}
+
+
 def with_version(data, major, minor=0):
     return data[:4] + minor.to_bytes(2, "big") + major.to_bytes(2, "big") + data[8:]
 

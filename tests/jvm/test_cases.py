@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.jvm.compiler import QUICK
 from tests.jvm.judging import explain_faults, mended_faults, scan_faults
 from tests.jvm.kit import CASES, RELEASES, Jdk, Lookup
 from tests.jvm.trial import Trial, workspace
@@ -33,7 +34,8 @@ TRIALS = [pytest.param(x, n, id=f"{x.name}-{n}") for x in CASES for n in RELEASE
 
 
 @pytest.mark.parametrize(("case", "release"), TRIALS)
-def test_agrees_with_the_jvm(case, release, tmp_path):
+def test_agrees_with_the_jvm(case, release, tmp_path, monkeypatch):
+    monkeypatch.setenv("MAVEN_OPTS", " ".join(QUICK), prepend=" ")  # for the cases that fetch published jars
     work = workspace(tmp_path, Jdk.of(release))
     ask = case.build(work)
     trial = Trial(work, ask)

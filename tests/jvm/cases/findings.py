@@ -1,7 +1,7 @@
 """The default severities of the structural rules. Every program here runs clean."""
 
 from tests.jvm.kit import Loader, Run, Stub, case, main
-from tests.jvm.programs import CODEC, PLAIN, RULES, USE_CODECS, only, ship
+from tests.jvm.programs import CODEC, PLAIN, RULES, USE_CODECS, only, pom, ship
 
 TEXT = "package lib; public class Text { public static int width() { return 1; } }"
 
@@ -15,11 +15,6 @@ def two_libraries(w, first=(), second=(), manifest=None):
     w.jar("one.jar", only(built, "one/"), *first, manifest=manifest)
     w.jar("two.jar", only(built, "two/"), *second)
     return ["-cp", "app.jar:one.jar:two.jar"]
-
-
-def pom(group, artifact, version):
-    text = f"groupId={group}\nartifactId={artifact}\nversion={version}\n"
-    return {f"META-INF/maven/{group}/{artifact}/pom.properties": text}
 
 
 @case()
