@@ -14,6 +14,7 @@ from cpscan.model.report import Classpath
 from cpscan.scanner.workers import run_jobs, start_method
 
 _NO_ENTRY_POINT = "There is no entry point, so no failure is predicted as an error. Name one with --main."
+_NOT_ALL_TRIED = "To save time, some fixes were not re-checked. --check-fixes tries them all."
 
 
 class _Scan(NamedTuple):
@@ -39,7 +40,11 @@ def analyse(
     rest = range(1, len(engines))
     results += run_jobs(_check, scan, rest) if start_method() == "fork" else (_check(scan, n) for n in rest)
     rechecker = Rechecker(lambda launch: scan.check(session.engine(launch))[0], grade, everything=check_fixes)
-    return [classpath_of(x, rechecker.apply(x, findings), notes) for x, (findings, notes) in zip(engines, results)]
+    advised = [rechecker.apply(engine, findings) for engine, (findings, _) in zip(engines, results)]
+    return [
+        classpath_of(engine, findings, notes + (_NOT_ALL_TRIED,) * (engine in rechecker.left_out))
+        for engine, findings, (_, notes) in zip(engines, advised, results)
+    ]
 
 
 def _check(scan: _Scan, number: int) -> tuple[list[Finding], tuple[str, ...]]:

@@ -22,6 +22,7 @@ class Rechecker:
     def __init__(self, scan: Callable[[Launch], list[Finding]], grade: Grade, *, everything: bool) -> None:
         self._scan, self._grade = scan, grade
         self._budget, self._spent = math.inf if everything else BUDGET, 0
+        self.left_out: set[Engine] = set()  # those with a fix that was not tried
 
     def apply(self, engine: Engine, findings: list[Finding]) -> tuple[Finding, ...]:
         """Give each error and warning the remedy that does best, in the words of the user's build."""
@@ -52,7 +53,10 @@ class Rechecker:
 
     def _try(self, engine: Engine, remedy: Remedy, before: list[Finding], budget: float) -> Recheck | None:
         cost = max(LEAST_COST, sum(len(place.entry.classes) for place in engine.places))
-        if self._spent + cost > budget or (launch := apply_remedy(engine.launch, remedy)) is None:
+        if (launch := apply_remedy(engine.launch, remedy)) is None:
+            return None
+        if self._spent + cost > budget:
+            self.left_out.add(engine)
             return None
         self._spent += cost
         after = self._scan(launch)

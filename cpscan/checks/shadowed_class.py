@@ -87,8 +87,9 @@ def _advice(subject: Subject, shadowing: Shadowing, differing: list[Difference])
     if len(shadowing.hidden) > 1:
         return f"keep only one of {some(list(name.values()))}", ()
     shared = len(subject.overlaps.shared_by(winner, hidden))
-    # A jar can go only if the other has a good part of it; a rival in name may still be a library of its own.
-    if (known := subject.rivals(winner, hidden)) and 5 * shared > known[1].entry.class_count:
+    # A rival that is no drop-in may be a library of its own, which can go only if the other has a good part of it.
+    known = subject.rivals(winner, hidden)
+    if known and (known[0].drop_in or 5 * shared > known[1].entry.class_count):
         rivals, drop = known
         return f"remove {name[drop]}: {rivals.reason}", _remove(drop, hidden if drop is winner else winner)
     one, other = winner.coordinate, hidden.coordinate
