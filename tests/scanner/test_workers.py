@@ -39,16 +39,16 @@ def test_cold_warm_serial_forked_and_spawned_runs_agree(cli, capfd, monkeypatch,
             for path, method in zip(jars, (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)):
                 war.write(path, f"WEB-INF/lib/{path.name}", method)
     capfd.readouterr()  # what Maven said
-    pools = []
+    pools, context = [], multiprocessing.get_context
 
     def scan(jobs, method, *options):
         monkeypatch.setenv("CPSCAN_JOBS", str(jobs))
-        monkeypatch.setattr(workers, "start_method", lambda: pools.append(method) or method)
+        monkeypatch.setattr(multiprocessing, "get_context", lambda _: pools.append(method) or context(method))
         return cli("scan", *inputs, "--main", "com.google.common.cache.CacheBuilder", "--format", "json", *options)
 
     expected = scan(1, "none", "--no-cache")
     assert (expected.status, expected.err, pools) == (1, "", [])
-    assert scan(3, multiprocessing.get_all_start_methods()[0]) == expected
+    assert scan(3, workers.start_method()) == expected
     assert pools
     pools.clear()
     assert scan(2, "warm") == expected
@@ -57,6 +57,16 @@ def test_cold_warm_serial_forked_and_spawned_runs_agree(cli, capfd, monkeypatch,
     assert scan(2, "spawn") == expected
     assert "spawn" in pools
     assert multiprocessing.active_children() == []
+
+
+def test_many_applications_give_one_report_on_any_number_of_cores(cli, monkeypatch):
+    members = {f"WEB-INF/lib/{path.name}": path.read_bytes() for path in conflict()}
+    own = [{"WEB-INF/classes/A.class": class_file("A", f"gone/Top{n}")} for n in range(8)]
+    wars = [write(f"app{n}.war", zipped(members | classes)) for n, classes in enumerate(own)]
+    shared_out = cli(*SCAN, *wars)
+    monkeypatch.setenv("CPSCAN_JOBS", "1")
+    assert cli(*SCAN, *wars, "--no-cache") == shared_out
+    assert all(f"gone/Top{n}" in shared_out.out for n in range(8))
 
 
 @pytest.mark.parametrize(
