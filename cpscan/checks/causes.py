@@ -1,7 +1,6 @@
 """Why a reference fails: a hidden copy, a version that lost mediation, the JDK, or plain version skew."""
 
 import re
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cpscan.binary.classfile import RELEASE_TO_MAJOR, ClassFile
@@ -9,6 +8,7 @@ from cpscan.binary.names import binary_name, java_member, package_of
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import position
 from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.jdk.removals import has_left
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Remedy
 from cpscan.model.launch import Element
@@ -116,13 +116,6 @@ def _lost_version(subject: Subject, failure: "Failure") -> Cause | None:
     return None
 
 
-@cache
-def _java_8_packages() -> frozenset[str]:
-    from cpscan.jdk.table import table_jdk
-
-    return table_jdk(8).open_to_class_path
-
-
 def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
     release, user = subject.engine.jdk.release, failure.place.name if failure.place else "the application"
     package = package_of(failure.culprit)
@@ -139,20 +132,13 @@ def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
             )
         fix = f"run on Java {needed} or later, or use a release of {jar} that is built for Java {release}"
         return Cause(fix, (("cause", f"the JDK is too old: {jar} needs Java {needed}, and this is Java {release}"),))
-    if (
-        failure.origin == "absent"
-        and release > 8
-        and package.startswith(("java", "sun/", "com/sun/", "jdk/", "org/omg/"))
-    ):
-        if package in _java_8_packages() and not any(package in x.packages for x in subject.engine.jdk.modules):
-            fix = f"add the library that now has {binary_name(package)}, or upgrade {user}"
-            return Cause(
-                fix, (("cause", f"the JDK is too new: Java 8 had {binary_name(package)}, and Java {release} does not"),)
-            )
-        for module in subject.engine.jdk.modules:
-            if package in module.packages:
-                name = module.descriptor.name
-                return Cause(f"launch with --add-modules {name}", (("cause", f"the module {name} is not resolved"),))
+    if failure.origin == "absent" and has_left(subject.engine.jdk, package):
+        cause = f"the JDK is too new: Java 8 had {binary_name(package)}, and Java {release} does not"
+        return Cause(f"add the library that now has {binary_name(package)}, or upgrade {user}", (("cause", cause),))
+    for module in subject.engine.jdk.modules if failure.origin == "absent" and release > 8 else ():
+        if package in module.packages:
+            name = module.descriptor.name
+            return Cause(f"launch with --add-modules {name}", (("cause", f"the module {name} is not resolved"),))
     if failure.origin != "jdk" or not failure.holder:
         return None
     if "does not export" in failure.message and failure.holder.module:

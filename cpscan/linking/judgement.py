@@ -9,7 +9,9 @@ import numpy as np
 
 from cpscan.binary.arrays import Array, where
 from cpscan.binary.classfile import RELEASE_TO_MAJOR
+from cpscan.binary.names import package_of
 from cpscan.delegation.defining import TOO_NEW
+from cpscan.jdk.removals import has_left
 from cpscan.linking.classes import MISSING
 from cpscan.linking.entry_points import EntryPoints, locally_guarded
 from cpscan.linking.failure import Failure, Status
@@ -101,6 +103,8 @@ class Judge:
             return "optional"
         if methods and self._is_own(failure):
             return "reached"
+        if has_left(self._table.engine.jdk, package_of(failure.culprit)):
+            return "reached" if self._branches(failure.site) <= FEW_BRANCHES else "unreached"
         if failure.level != BRANCHY and not self._needs.probes(failure.place):
             return "reached"
         return "unreached" if need == "required" else "optional"

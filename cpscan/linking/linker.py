@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from cpscan.binary.names import binary_name
 from cpscan.delegation.defining import NOT_FOUND
 from cpscan.delegation.engine import Engine
@@ -12,17 +14,19 @@ from cpscan.linking.entry_points import EntryPoints
 from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
 from cpscan.linking.hierarchy import Hierarchy
-from cpscan.linking.judgement import Judge
+from cpscan.linking.judgement import Judge, handler_for
 from cpscan.linking.providers import CONFIGURATION_ERROR, Provider, Providers
 from cpscan.linking.reach import BRANCHY, ENTRY, NEVER, SURE, UNREACHED, Edge, Reach
 from cpscan.linking.reflection import Reflection
 from cpscan.linking.reordering import Contest, failures_in_other_orders
 from cpscan.linking.resolution import Resolver
 from cpscan.linking.verification import Verification
-from cpscan.scanner.index import Guard
+from cpscan.scanner.index import Guard, signatures
 from cpscan.scanner.library import Library
 from cpscan.scanner.search_path import Place
 
+_ITERATES = signatures([("next", "()Ljava/lang/Object;"), ("hasNext", "()Z"), ("get", "()Ljava/lang/Object;")])
+_FIRST_TO_PASS_ON_ERRORS = 24  # from a provider's constructors
 _HOW = {Edge.CALLBACK: " (callback)", Edge.PROVIDER: " (service provider)", Edge.REFLECTION: " (by reflection)"}
 
 
@@ -115,7 +119,7 @@ class Linker:
             failure = (
                 next(self.verification.of_constructors(row), None) if user is not None and row != MISSING else None
             )
-            if failure:
+            if failure and self.engine.jdk.release < _FIRST_TO_PASS_ON_ERRORS:
                 problem = CONFIGURATION_ERROR, f"{provider} Unable to get public no-arg constructor ({failure.message})"
         elif row != MISSING and (error := self.hierarchy.error_of(row)):
             failure = self.faults.of_error(error)
@@ -127,12 +131,12 @@ class Linker:
         return failure
 
     def _tolerates(self, site: int, throws: str) -> bool:
-        """Providers are created as the loop over them runs, so a handler anywhere in the class counts."""
+        """Providers are created as the loop over them runs, so a handler around any loop of the class counts."""
         if site < 0:
             return False
-        guards = self.table.index.site_guard[self.table.sites_in(self.table.class_of(site))]
-        wanted = Guard.ServiceConfigurationError if throws == CONFIGURATION_ERROR else Guard.LinkageError
-        return bool((guards & (wanted | Guard.ANY_THROWABLE)).any())
+        index, sites = self.table.index, self.table.sites_in(self.table.class_of(site))
+        iterates = np.isin(index.ref_signature[index.site_ref[sites]], _ITERATES)
+        return bool((index.site_guard[sites][iterates] & (handler_for(throws) | Guard.ANY_THROWABLE)).any())
 
     def _wrapped(self, failure: Failure) -> Iterator[Failure]:
         """ServiceLoader wraps whatever a provider's constructor or initialiser throws."""

@@ -145,6 +145,9 @@ class Reflection:
         never = np.append(self._reach.hierarchy.loads & (table.flags & (ABSTRACT | INTERFACE) == 0), False)
         never[resolver.owner[(resolver.use == Use.NEW.value) | (resolver.use == Use.CONSTRUCT.value)]] = False
         never[table.linked :] = False
+        # One that is named under a handler is created there, if at all.
+        guarded = table.index.site_ref[table.index.site_guard >= Guard.ANY_THROWABLE.value]
+        never[resolver.owner[guarded[resolver.use[guarded] >= Use.LITERAL.value]]] = False
         return never
 
     @cached_property

@@ -34,10 +34,15 @@ _CAUGHT = {f"java/lang/{guard.name}": guard for guard in _LINKAGE} | {
     "java/lang/SecurityException": Guard.RuntimeException,
 }
 _CAUGHT_TYPES, _CAUGHT_GUARDS = KeyTable(hash_texts(list(_CAUGHT))), np.array(list(_CAUGHT.values()), np.uint16)
+_WRAPPER_TYPES = ("Exception", "ReflectiveOperationException", "reflect/InvocationTargetException")
+_WRAPPERS = KeyTable(hash_texts([f"java/lang/{name}" for name in _WRAPPER_TYPES]))
+_OBJECT = "Ljava/lang/Object;"
+_WRAPPING_CALLS = signatures([("invoke", f"({_OBJECT}[{_OBJECT}){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")])
 _REFLECTIVE_TYPES = ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
 _REFLECTIVE = hash_texts([f"Ljava/lang/{name};" for name in _REFLECTIVE_TYPES])
 _VERSION_PROPERTIES = KeyTable(hash_texts([f"java.{x}version" for x in ("", "specification.", "class.", "runtime.")]))
-_PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|android|graal|^feature$").search
+_PLATFORM_TEST = re.compile(rb"(?i)version|java|jdk|jre|jvm|^feature$").search
+_OTHER_PLATFORM = re.compile(rb"(?i)android|graal").search
 _PRESENCE_FIELD = re.compile(rb"(?i)available|present").search
 _NEVER_RETURNS = re.compile(rb"(?i)rethrow|propagate|sneakyThrow|^throw|^exit$|^halt$").search
 _SCALA_NON_FATAL = signatures([("MODULE$", "Lscala/util/control/NonFatal$;")])[0]
@@ -52,6 +57,8 @@ class Guards:
         self._jumps = where(self._flow != 0)
         self._reach = self._reach_of_jumps()
         self.flags = np.zeros(len(sites.at), np.uint16)
+        strings = where(sites.use >= Use.NAME.value)
+        self._names = strings[self._symbols.type[sites.slot[strings]] >= 0]  # the strings that name a class
         self._mark_conditional()
         self._mark_handlers()
         self._mark_probes()
@@ -79,20 +86,27 @@ class Guards:
         followers = np.diff(self._sites.instruction.searchsorted(jumps), prepend=0, append=len(self.flags))
         self.flags |= (furthest.repeat(followers) > self._sites.at) * np.uint16(Guard.CONDITIONAL)
 
-    def _mark_ranges(self, guards: Array, starts: Array, ends: Array) -> None:
+    def _mark_ranges(self, guards: Array, starts: Array, ends: Array, least: Use = Use.GET_STATIC) -> None:
+        """Flag the sites between offsets whose use is `least` or a later one."""
         first = self._sites.at.searchsorted(starts)
         counts = np.maximum(self._sites.at.searchsorted(ends) - first, 0)
-        np.bitwise_or.at(self.flags, spans(first, counts), np.broadcast_to(guards, counts.shape).repeat(counts))
+        sites = spans(first, counts)
+        flags = np.broadcast_to(guards, counts.shape).repeat(counts) * (self._sites.use[sites] >= least.value)
+        np.bitwise_or.at(self.flags, sites, flags)
 
-    def _mark_branches(self, guard: Guard, sites: Array, within: int) -> None:
-        """Flag both arms of the branch that comes within a few instructions of each site."""
+    def _mark_branches(self, guard: Guard, sites: Array, within: int, *, true_arm: bool = False) -> None:
+        """Flag the arms of the branch that comes within a few instructions of each site."""
         after = self._sites.instruction[sites]
         branches = self._jumps.take(self._jumps.searchsorted(after), mode="clip") if len(self._jumps) else after[:0]
         branches = branches[(self._flow[branches] == _BRANCH) & (branches - after[: len(branches)] <= within)]
         target = self._reach[branches]
         # The instruction that ends the first arm says where the second ends.
         ends = np.maximum(target, self._reach[self._bodies.at.searchsorted(target) - 1])
-        self._mark_ranges(np.array(guard, np.uint16), self._bodies.at[branches], ends)
+        starts = self._bodies.at[branches]
+        if true_arm:
+            jumps_if_true = self._bodies.opcodes[branches] == op.IFNE
+            starts, ends = np.where(jumps_if_true, target, starts), np.where(jumps_if_true, ends, target)
+        self._mark_ranges(np.array(guard, np.uint16), starts, ends)
 
     def _returns_boolean(self, sites: Array) -> Array:
         starts, lengths = self._batch.text_spans(self._symbols.ref_texts(self._sites.slot[sites])[1])
@@ -104,9 +118,7 @@ class Guards:
         lookups = sites.lookups[bodies.handler_counts[sites.body[sites.lookups]] > 0]
         self._mark_ranges(np.array(Guard.PROBED, np.uint16), sites.at[lookups] + 1, bodies.end[sites.body[lookups]])
         # As in `if (isPresent("a.B", loader))`.
-        names = where(sites.use == Use.NAME.value)
-        names = names[self._symbols.type[sites.slot[names]] >= 0]
-        calls = np.minimum(names[:, None] + np.arange(1, 4), len(sites.use) - 1).ravel()
+        calls = np.minimum(self._names[:, None] + np.arange(1, 4), len(sites.use) - 1).ravel()
         calls = calls[(sites.use[calls] == Use.STATIC.value) | (sites.opcode[calls] == op.INVOKESPECIAL)]
         self._mark_branches(Guard.PROBED, calls[self._returns_boolean(calls)], 1)
 
@@ -125,6 +137,10 @@ class Guards:
         tests |= is_static_field & np.isin(symbols.hash[descriptors], _REFLECTIVE)
         fields = where(is_boolean & (use == Use.GET_FIELD.value))
         tests[fields] = symbols.matches(names[fields], _PRESENCE_FIELD)
+        flags = where(is_boolean)
+        elsewhere = flags[symbols.matches(names[flags], _OTHER_PLATFORM)]  # false on any JVM
+        tests[elsewhere] = False
+        self._mark_branches(Guard.TESTED, rows[elsewhere], 1, true_arm=True)
         self._mark_branches(Guard.TESTED, rows[tests], 1)
         is_read = (use != Use.PUT_FIELD.value) & (use != Use.PUT_STATIC.value)
         values = where(is_read & (result != ord(";")) & (result != ord("V")) & (is_boolean | is_field | (lengths == 3)))
@@ -154,19 +170,29 @@ class Guards:
         return plain
 
     def _mark_handlers(self) -> None:
-        bodies, batch = self._bodies, self._batch
+        sites, bodies, batch = self._sites, self._bodies, self._batch
         body = owners_of(bodies.handler_counts)
         at = bodies.end[body] + 2 + 8 * spans(np.zeros_like(bodies.end), bodies.handler_counts)
         typed = where(batch.u2(at + 6))
         at, body = at[typed], body[typed]
-        caught = _CAUGHT_TYPES.find(self._symbols.hash[batch.slot(bodies.owner[body], batch.u2(at + 6), Tag.CLASS)])
-        at, body, guards = at[caught >= 0], body[caught >= 0], _CAUGHT_GUARDS[caught[caught >= 0]]
+        types = self._symbols.hash[batch.slot(bodies.owner[body], batch.u2(at + 6), Tag.CLASS)]
         start, end = bodies.start[body], bodies.end[body]
-        handlers = bodies.at.searchsorted(np.minimum(start + batch.u2(at + 4), end - 1))
+        starts, ends = start + batch.u2(at), np.minimum(start + batch.u2(at + 2), end)
+        # In a class that probes, an earlier call in a try block may be a probe that throws.
+        probing = np.zeros(len(batch.classes), bool)
+        probing[sites.owner[self._names]] = True
+        rows = where(probing[bodies.owner[body]])
+        self._mark_ranges(np.array(Guard.CONDITIONAL, np.uint16), starts[rows], ends[rows])
+        # Reflection wraps what it calls in a checked exception, so catching that guards the classes that are named.
+        caught = _CAUGHT_TYPES.find(types)
+        wraps = sites.in_body_with(_WRAPPING_CALLS)[body] & (_WRAPPERS.find(types) >= 0)
+        rows = where((caught >= 0) | wraps)
+        guards = np.where(wraps[rows], np.uint16(Guard.ANY_THROWABLE), _CAUGHT_GUARDS[caught[rows]])
+        handlers = bodies.at.searchsorted(np.minimum(start + batch.u2(at + 4), end - 1)[rows])
         holds = self._recover(handlers, guards != Guard.ANY_THROWABLE.value)
-        self._mark_ranges(
-            guards[holds], (start + batch.u2(at))[holds], np.minimum(start + batch.u2(at + 2), end)[holds]
-        )
+        rows, guards = rows[holds], guards[holds]
+        for chosen, least in ((~wraps[rows], Use.GET_STATIC), (wraps[rows], Use.LITERAL)):
+            self._mark_ranges(guards[chosen], starts[rows[chosen]], ends[rows[chosen]], least)
 
     def _recover(self, handlers: Array, specific: Array) -> Array:
         """Whether some path from each handler returns. One that names the error may also throw another in its place."""

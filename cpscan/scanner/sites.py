@@ -50,7 +50,7 @@ class Sites:
             np.minimum(strings + 1, len(tags) - 1),
             bodies.opcodes.take(self.instruction[strings] + 1, mode="clip"),
         )
-        looked_up = self._in_body_with(_LOOKUPS)[self.body[strings]]
+        looked_up = self.in_body_with(_LOOKUPS)[self.body[strings]]
         # `loadClass` does not initialise, nor does the longer `forName` unless it is given `true`.
         initialises = ((self.hash[following] == _FOR_NAME) & (next_opcode == op.INVOKESTATIC)) | (
             looked_up & (next_opcode == op.ICONST_1)
@@ -60,9 +60,9 @@ class Sites:
         symbols.name_classes_in_strings(self.slot[for_name])
         self.lookups = self.lookups[symbols.type[self.slot[self.lookups]] >= 0]
         literals = where((tags == Tag.CLASS.value) & (self.use == Use.LITERAL.value))
-        self.use[literals[self._in_body_with(_SERVICE_LOADS)[self.body[literals]]]] = Use.SERVICE
+        self.use[literals[self.in_body_with(_SERVICE_LOADS)[self.body[literals]]]] = Use.SERVICE
 
-    def _in_body_with(self, calls: Array) -> Array:
+    def in_body_with(self, calls: Array) -> Array:
         found = np.zeros(len(self.bodies.start), bool)
         for signature in calls:
             found[self.body[self.hash == signature]] = True
