@@ -208,7 +208,7 @@ class Faults:
         declarer = int(table.member_class[resolver.member[ref]])
         receiver, declared = binary_name(table.names[call.receiver]), java_member(name, descriptor)
         throws, message = "AbstractMethodError", f"{receiver}.{name}{descriptor}"
-        if call.selected == CONFLICT and (resolver.use[ref] == Use.VIRTUAL or not 8 < table.engine.jdk.release < 21):
+        if call.selected == CONFLICT and (resolver.use[ref] == Use.VIRTUAL or not 8 < table.engine.jdk.release <= 21):
             throws, message = (
                 INCOMPATIBLE,
                 f"Conflicting default methods: {receiver} inherits more than one '{declared}'",
