@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
+_CHUNK = 1 << 18  # items; larger temporaries cost more in fresh memory than they save in calls
 _LONGEST_TEXT = 1 << 16
 # Powers of one odd number: the same on every machine, as cached hashes need.
 _WEIGHTS = np.cumprod(np.full(_LONGEST_TEXT // 8 + 1, 0xD6E8FEB86659FD93, np.uint64))
@@ -22,6 +23,12 @@ def where(mask: Array) -> Array:
 def translate(octets: Array, table: Array) -> Array:
     """`table[octets]` for 256 one-byte values, which numpy would do by widening every index first."""
     return np.frombuffer(octets.tobytes().translate(table.tobytes()), table.dtype)
+
+
+def selected(mask: Array, rows: Array) -> Array:
+    """`where(mask[rows])`, for millions of rows."""
+    parts = (where(mask.take(rows[at : at + _CHUNK])) + at for at in range(0, len(rows), _CHUNK))
+    return np.concatenate([np.empty(0, np.intp), *parts])
 
 
 def starts_of(counts: Array) -> Array:
@@ -104,16 +111,17 @@ class KeyTable:
         self._keys, self._tables = keys, list[Array]()
         self.first = rows = np.arange(len(keys), dtype=np.int32)  # for each key, the first row that has it
         while len(rows):
-            table = np.full(2 << len(rows).bit_length(), -1, np.int32)
-            slots = _slots(keys, table, len(self._tables))
-            table[slots[::-1]] = rows[::-1]
-            holders = table.take(slots)
-            if self._tables:
+            table, level = np.full(2 << len(rows).bit_length(), -1, np.int32), len(self._tables)
+            parts = [slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK)]
+            for part in reversed(parts):  # the last write stays
+                table[_slots(keys[part], table, level)[::-1]] = rows[part][::-1]
+            holders = np.concatenate([table.take(_slots(keys[part], table, level)) for part in parts])
+            if level:
                 self.first[rows] = holders
             else:
                 self.first = holders
             self._tables.append(table)
-            lost = where(self._keys.take(holders) != keys)
+            lost = where(np.concatenate([self._keys.take(holders[part]) != keys[part] for part in parts]))
             rows, keys = rows[lost], keys[lost]
 
     def find(self, keys: Array, level: int = 0) -> Array:

@@ -1,18 +1,21 @@
 """The layout of many class files at once: where their constants, members and instructions lie."""
 
+import struct
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from cpscan.binary import bytecode
-from cpscan.binary.arrays import Array, lockstep, owners_of, spans, starts_of, unaligned, where
+from cpscan.binary.arrays import Array, lockstep, owners_of, spans, starts_of, translate, unaligned, where
 from cpscan.binary.classfile import CONSTANT_SIZE, MAGIC, Tag, decode, walk_pool
 from cpscan.model.errors import FormatError
 
-_CONSTANT_SIZE = np.frombuffer(CONSTANT_SIZE, np.uint8).astype(np.intp)
+_IS_TAG = np.frombuffer(CONSTANT_SIZE, np.uint8) > 0
+_ATTRIBUTE_COUNT, _ATTRIBUTE_LENGTH = struct.Struct(">6xH").unpack_from, struct.Struct(">2xI").unpack_from
 _LENGTH = np.frombuffer(bytecode.LENGTH, np.uint8).astype(np.intp)
-# A walk through a damaged class may overshoot by one constant; it then stops on these zeros.
-_PADDING = bytes(1 << 17)
+# Room for the longest walk that a damaged constant pool can make past the last class.
+_PADDING = bytes(6 << 16)
 _FEW_METHODS = 40
 
 
@@ -26,6 +29,14 @@ class MalformedError(Exception):
 def require(holds: Array, classes: Array) -> None:
     if not holds.all():
         raise MalformedError(np.unique(classes[~holds]).tolist())
+
+
+@cache
+def _size_by_head() -> Array:
+    """A constant's size by its first three bytes; 0 for a long or a double."""
+    sizes = (np.frombuffer(CONSTANT_SIZE, np.uint8)[: Tag.PACKAGE + 2].astype(np.int32) % 9).repeat(1 << 16)
+    sizes[Tag.UTF8 << 16 :][: 1 << 16] += np.arange(1 << 16, dtype=np.int32)
+    return sizes
 
 
 class ClassBatch:
@@ -57,12 +68,11 @@ class ClassBatch:
         return self._u4[at].view(">i4").astype(np.intp)
 
     def slot(self, classes: Array, indexes: Array, *tags: int) -> Array:
-        """The slots of constant-pool indexes, each of which must be in range and have one of the tags."""
+        """The slots of constant-pool indexes, each of which must be in range and have the tag, or one between the two."""
         slots: Array = self._pool_starts.take(classes) + indexes
         holds = (indexes > 0) & (slots < self._pool_ends.take(classes))
         if tags:
-            found = self.tags.take(slots, mode="clip")
-            holds &= (found >= min(tags)) & (found <= max(tags))
+            holds &= self.tags.take(slots, mode="clip") - np.uint8(tags[0]) <= tags[-1] - tags[0]
         require(holds, classes)
         return slots
 
@@ -126,13 +136,12 @@ class ClassBatch:
         return attributes, rows, self.slot(classes[rows], self.u2(attributes), Tag.UTF8)
 
     def _read_pools(self, start: Array) -> Array:
+        sizes = _size_by_head()
+
         def step(here: Array, before: Array) -> Array:
-            head = self._u4[here].view(">u4")
-            after: Array = _CONSTANT_SIZE.take(tag := head >> 24)
-            after[(after == 9) & (here != before)] = 0  # a long or double takes two slots
-            after += (head >> 8).astype(np.uint16) * (tag == 1)
-            after += here
-            return after
+            after: Array = sizes.take(self._u4[here].view(">u4") >> 8, mode="clip")
+            np.putmask(after, here == before, 9)  # a long or double takes two slots, and the step on the second
+            return here + after
 
         def walk(here: int, count: int) -> list[int]:
             try:
@@ -142,42 +151,43 @@ class ClassBatch:
 
         counts = self.u2(start + 8) - 1
         require(3 * counts < self._end - start, self.classes)
-        self.offsets, header = lockstep(start + 10, counts, step, walk, 70)
+        self.offsets, header = lockstep(start + 10, counts, step, walk, 40)
         bounds = starts_of(counts)
         self._pool_starts, self._pool_ends = bounds[:-1] - 1, bounds[1:]
         self.tags, self.slot_class = self.u1.take(self.offsets), self.classes.astype(np.int32).repeat(counts)
         require(header + 14 <= self._end, self.classes)
-        require((self.tags <= Tag.PACKAGE) & (self.tags != 0), self.slot_class)
+        require(translate(self.tags, _IS_TAG), self.slot_class)
         return header
 
     def _member_table(self, at: Array) -> tuple[Array, Array, Array]:
         data, limit = self.data, self._limit
+        attribute_counts, lengths = unaligned(data, "V2")[6:], self._u4[2:]
 
         def step(here: Array, _: Array) -> Array:
-            left, here = self.u2(here + 6), here + 8
-            rows = where(left)
-            left = left[rows]
+            counts, after = attribute_counts[here].view(">u2"), here + 8
+            rows, done = where(counts), 0
             while len(rows):
-                at = here[rows]
-                here[rows] = at = np.minimum(at + 6 + self.u4(at + 2), limit + 1)
-                more = (left > 1) & (at <= limit)
-                rows, left = rows[more], left[more] - 1
-            after: Array = np.minimum(here, limit + 1)
+                at = after[rows]
+                after[rows] = at = at + lengths[at].view(">u4") + 6
+                done += 1
+                rows = rows[(counts[rows] > done) & (at <= limit)]
+            np.minimum(after, limit + 1, out=after)
             return after
 
         def walk(here: int, count: int) -> list[int]:
             offsets = [here]
             for _ in range(count):
-                left, here = data[here + 6] << 8 | data[here + 7], here + 8
+                (left,) = _ATTRIBUTE_COUNT(data, here)
+                here += 8
                 while left and here <= limit:
-                    left, here = left - 1, here + 6 + int.from_bytes(data[here + 2 : here + 6])
-                offsets.append(here := min(here, limit + 1))
+                    left, here = left - 1, here + 6 + _ATTRIBUTE_LENGTH(data, here)[0]
+                offsets.append(here := here if here <= limit else limit + 1)
             return offsets
 
         require(at + 2 <= self._end, self.classes)
         counts = self.u2(at)
         require(at + 8 * counts <= self._end, self.classes)
-        return counts, *lockstep(at + 2, counts, step, walk, 50)
+        return counts, *lockstep(at + 2, counts, step, walk, 60)
 
     def _read_members(self, at: Array) -> None:
         field_counts, fields, at = self._member_table(at)

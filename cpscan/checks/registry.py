@@ -36,8 +36,8 @@ def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
     """An unreadable entry is reported whatever the rules are, or the gate would pass on less than its input."""
     if reads_all_classes(rules):
         subject.library.load(place.entry for place in subject.engine.places)
-    if shadowed_class.RULE in rules:
-        _ = subject.comparing  # other cores compare the copies while this one links
+        if shadowed_class.RULE in rules:
+            subject.start_comparing()
     findings = list(linkage.check(subject, rules)) if set(rules) & set(linkage.RULES) else []
     findings += [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
     rest = [*module_graph.check(subject), *broken_entry.check(subject)]

@@ -24,18 +24,20 @@ class Subject:
     ) -> None:
         self.engine, self.launch, self.knowledge, self.library = engine, engine.launch, knowledge, library
         self.scanner, self._comparisons = scanner, comparisons
+        self._comparing: Callable[[], list[list[Difference]]] | None = None
 
     @cached_property
     def overlaps(self) -> Overlaps:
         return Overlaps(self.engine)
 
-    @cached_property
-    def comparing(self) -> Callable[[], list[list[Difference]]]:
-        return self._comparisons.start(self.overlaps.shadowings)
+    def start_comparing(self) -> None:
+        """Have other cores compare the shadowed copies while this one links."""
+        self._comparing = self._comparisons.start(self.overlaps.shadowings, beside=True)
 
     @cached_property
     def shadowings(self) -> list[tuple[Shadowing, list[Difference]]]:
-        return list(zip(self.overlaps.shadowings, self.comparing()))
+        finish = self._comparing or self._comparisons.start(self.overlaps.shadowings)
+        return list(zip(self.overlaps.shadowings, finish()))
 
     @cached_property
     def linker(self) -> "Linker":

@@ -16,6 +16,8 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 def main() -> NoReturn:
     # numpy would start a BLAS thread for each core, which costs time and serves nothing here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # In a virtual machine a fresh huge page costs more than a short run gets back from it.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # A run is short and makes few cycles; collecting would walk its large tables again and again.
     gc.disable()
     _keep_freed_memory()
@@ -23,12 +25,9 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
+        with suppress(OSError):
             stream.flush()
-        except OSError:  # or Python would fail at it once more on its way out, and exit 120
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    gc.freeze()
-    sys.exit(status)
+    os._exit(status)  # freeing millions of objects one by one would only take time
 
 
 def _keep_freed_memory() -> None:

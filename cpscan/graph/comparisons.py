@@ -25,7 +25,7 @@ class Comparisons:
         self._cache = cache
         self._known: dict[Pair, dict[str, Difference]] = {}
 
-    def start(self, shadowings: Sequence[Shadowing]) -> Callable[[], list[list[Difference]]]:
+    def start(self, shadowings: Sequence[Shadowing], *, beside: bool = False) -> Callable[[], list[list[Difference]]]:
         """Workers compare while the caller goes on. The result has, for each shadowing and name, how the hidden copy
         that is least like the winner differs from it."""
         wanted: dict[Pair, set[str]] = {}
@@ -38,7 +38,7 @@ class Comparisons:
             new, (one, other) = self._unknown(pair, names_), map(entries.index, pair)
             jobs += [(one, other, new[at : at + _CLASSES_A_JOB]) for at in range(0, len(new), _CLASSES_A_JOB)]
         many = sum(len(names) for _, _, names in jobs) > _WORTH_WORKERS
-        results = run_jobs(_compare, entries, jobs) if many else (_compare(entries, job) for job in jobs)
+        results = run_jobs(_compare, entries, jobs, beside=beside) if many else (_compare(entries, job) for job in jobs)
 
         def finish() -> list[list[Difference]]:
             for differences, (one, other, compared) in zip(results, jobs):

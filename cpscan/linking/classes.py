@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, where
+from cpscan.binary.arrays import Array, owners_of, rows_of, selected, starts_of, where
 from cpscan.binary.classfile import OBJECT, ClassFile, Member
 from cpscan.binary.names import binary_name, package_of
 from cpscan.delegation.engine import Engine
@@ -187,5 +187,5 @@ class ClassTable:
     def mentioning(self, types: Array) -> Array:
         """Which classes name one of the types that the mask selects."""
         found = np.zeros(len(self.names), bool)
-        found[self._mention_starts.searchsorted(where(types.take(self.index.mentions)), side="right") - 1] = True
+        found[self._mention_starts.searchsorted(selected(types, self.index.mentions), side="right") - 1] = True
         return found

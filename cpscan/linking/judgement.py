@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, where
+from cpscan.binary.arrays import Array, selected
 from cpscan.binary.classfile import RELEASE_TO_MAJOR
 from cpscan.binary.names import package_of
 from cpscan.delegation.defining import TOO_NEW
@@ -178,7 +178,7 @@ class Judge:
         table, resolver = self._table, self._reach.resolver
         failing = np.append(~self._reach.hierarchy.loads, False)
         failing[table.member_class[table.methods_of(resolver.faulty_sites)]] = True
-        return locally_guarded(resolver, where(failing.take(resolver.owner).take(table.index.site_ref)))
+        return locally_guarded(resolver, selected(failing[resolver.owner], table.index.site_ref))
 
     def _is_locally_guarded(self, failure: Failure) -> bool:
         """Whether the site is guarded, or every use of its method or of its class is."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, rows_of, where
+from cpscan.binary.arrays import Array, rows_of, selected, where
 from cpscan.linking.classes import ClassTable
 from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
@@ -35,7 +35,7 @@ def failures_in_other_orders(reach: Reach, faults: Faults, contests: Sequence[Co
     wanted = np.zeros(len(resolver.use), bool)
     for broken, _ in lost:
         wanted[broken] = True
-    sites = where(wanted.take(index.site_ref)) if lost else refs[:0]
+    sites = selected(wanted, index.site_ref) if lost else refs[:0]
     users = table.member_class[table.methods_of(sites)]
     for broken, instead in lost:
         # A user that is contested too would give way to its rival.

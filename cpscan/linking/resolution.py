@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cpscan.binary.arrays import Array, KeyTable, distinct, rows_of, starts_of, where
+from cpscan.binary.arrays import Array, KeyTable, distinct, rows_of, selected, starts_of, where
 from cpscan.binary.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PROTECTED, PUBLIC, STATIC
 from cpscan.linking.classes import MISSING
 from cpscan.linking.hierarchy import LOADS, Hierarchy
@@ -192,7 +192,7 @@ class Resolver:
         """The sites that fail, in classes that load, and how."""
         table, doubtful = self.table, self.fault > 0
         doubtful[restricted] = True
-        sites = where(doubtful.take(table.index.site_ref))
+        sites = selected(doubtful, table.index.site_ref)
         users = table.member_class[table.methods_of(sites)]
         sites, users = (column[self.hierarchy.loads[users]] for column in (sites, users))
         refs = table.index.site_ref[sites]

@@ -50,11 +50,16 @@ def start_method() -> str:
     return "fork" if sys.platform == "linux" else "spawn"
 
 
-def run_jobs(work: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job]) -> Iterator[Result]:
-    """Starts the jobs at once and gives their results in order. `shared` reaches each worker once."""
+def run_jobs(
+    work: Callable[[Shared, Job], Result], shared: Shared, jobs: Sequence[Job], *, beside: bool = False
+) -> Iterator[Result]:
+    """Starts the jobs at once and gives their results in order. `shared` reaches each worker once.
+
+    `beside` leaves a core to the caller, which has work of its own.
+    """
     if (count := min(usable_cores(), len(jobs))) > 1:
         with contextlib.suppress(OSError):  # where no process may be started, this one does the work
-            if next(results := _in_workers(work, shared, jobs, count)):
+            if next(results := _in_workers(work, shared, jobs, count - (beside and count == usable_cores()))):
                 return results
     return (work(shared, job) for job in jobs)
 
