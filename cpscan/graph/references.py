@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from cpscan.binary.arrays import where
 from cpscan.binary.names import binary_name, internal_name
 from cpscan.linking.linker import Linker
+from cpscan.scanner.entries import Entry
 from cpscan.scanner.search_path import Place
 
 _DESCRIPTOR = re.compile(
@@ -22,6 +24,7 @@ _DESCRIPTOR = re.compile(
 _CLASS_NAME = re.compile(rb"(?:[a-z_][\w$]*\.)+[A-Z][\w$]*")
 _WORDS = bytes(x if re.match(rb"[\w$.]", bytes([x])) else ord(" ") for x in range(256))
 _LARGEST_DESCRIPTOR = 1 << 20
+_KNOWN = WeakKeyDictionary[Entry, list[tuple[str, str]]]()  # the modules of a build share most entries
 
 
 class Reference(NamedTuple):
@@ -113,11 +116,9 @@ class References:
 
     def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
         loader, found = self._linker.providers.context_of(place), dict[Place, Reference]()
-        for resource in sorted(filter(_DESCRIPTOR.fullmatch, place.entry.resources)):
-            words = place.entry.read_resource(resource)[:_LARGEST_DESCRIPTOR].translate(_WORDS).split()
-            for name in (word.decode() for word in dict.fromkeys(words) if _CLASS_NAME.fullmatch(word)):
-                if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
-                    found.setdefault(holder, Reference(1, f"names {name} in {resource}"))
+        for name, resource in _names_in_descriptors(place.entry):
+            if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
+                found.setdefault(holder, Reference(1, f"names {name} in {resource}"))
         return found
 
     def path_to(self, place: Place) -> list[Place]:
@@ -128,3 +129,15 @@ class References:
             path.append(step)
             step = self.reached[step]
         return path[::-1]
+
+
+def _names_in_descriptors(entry: Entry) -> list[tuple[str, str]]:
+    """What looks like a class name, with the resource that has it."""
+    if entry not in _KNOWN:
+        _KNOWN[entry] = [
+            (word.decode(), resource)
+            for resource in sorted(filter(_DESCRIPTOR.fullmatch, entry.resources))
+            for word in dict.fromkeys(entry.read_resource(resource)[:_LARGEST_DESCRIPTOR].translate(_WORDS).split())
+            if _CLASS_NAME.fullmatch(word)
+        ]
+    return _KNOWN[entry]

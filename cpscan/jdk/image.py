@@ -19,13 +19,16 @@ class SystemModule(Entry):
 
     def __init__(self, descriptor: ModuleDescriptor, loader: str) -> None:
         self.descriptor, self.loader, self.path = descriptor, loader, f"jrt:/{descriptor.name}"
+        self._known: dict[str, bool] = {}
 
     @cached_property
     def packages(self) -> Mapping[str, Mapping[str, int]]:
         return {package: {} for package in self.descriptor.packages or ()}
 
     def has_class(self, name: str) -> bool:
-        return self.member(f"{name}.class") is not None
+        if name not in self._known:
+            self._known[name] = self.member(f"{name}.class") is not None
+        return self._known[name]
 
 
 class ImageModule(SystemModule):
@@ -35,6 +38,9 @@ class ImageModule(SystemModule):
 
     def member(self, name: str) -> str | None:
         return name if self._root + name in self._image else None
+
+    def read_class(self, name: str) -> bytes:
+        return self.read(f"{name}.class")
 
     def read(self, member: str) -> bytes:
         return self._image.read(self._root + member)

@@ -11,7 +11,6 @@ from cpscan.binary.classfile import OBJECT, ClassFile, Member
 from cpscan.binary.names import binary_name, package_of
 from cpscan.delegation.engine import Engine
 from cpscan.delegation.loaders import Loader
-from cpscan.model.errors import FormatError
 from cpscan.scanner.index import UNREADABLE, Index, join
 from cpscan.scanner.indexer import index_classes
 from cpscan.scanner.library import Library
@@ -27,7 +26,7 @@ class ClassTable:
     """
 
     def __init__(self, engine: Engine, library: Library) -> None:
-        self.engine = engine
+        self.engine, self._library = engine, library
         self.places = [place for place in engine.places if place.entry.classes]
         library.load(place.entry for place in self.places)
         self.names: list[str] = []
@@ -38,7 +37,6 @@ class ClassTable:
         self.linked = len(self.names)  # the rows below this are not the platform's
         self._platform: dict[tuple[Place, str], int] = {}
         self._visible: dict[Loader, dict[str, int]] = {}
-        self._files: dict[int, ClassFile | None] = {}
         self.live = np.zeros(self.linked, bool)  # its own loader would define it
         self.object = self._bind(engine.loaders["boot"], OBJECT)
 
@@ -142,12 +140,7 @@ class ClassTable:
 
     def file(self, row: int) -> ClassFile | None:
         """The class in full, for the few that findings have to spell out."""
-        if row not in self._files:
-            try:
-                self._files[row] = ClassFile(self.place_of(row).entry.read_class(self.names[row]))
-            except FormatError:
-                self._files[row] = None
-        return self._files[row]
+        return self._library.file(self.place_of(row).entry, self.names[row])
 
     def member(self, member: int) -> Member:
         row = int(self.member_class[member])

@@ -1,5 +1,6 @@
 """Where a launch's code starts to run."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from cpscan.scanner.search_path import Place
 _ARGUMENTS, _INSTRUMENTATION = "Ljava/lang/String;", "Ljava/lang/instrument/Instrumentation;"
 _MAINS = signatures([("main", f"([{_ARGUMENTS})V"), ("main", "()V")])
 _PREMAINS = signatures([("premain", f"({_ARGUMENTS}{_INSTRUMENTATION})V"), ("premain", f"({_ARGUMENTS})V")])
+_CONDITION = re.compile("/Conditional|/Profile$")
 _BOOT = "org/springframework/boot/SpringApplication"
 
 
@@ -113,14 +115,14 @@ class EntryPoints:
         members, _ = rows_of(table.member_starts, where(own))
         classes, methods = locally_guarded(self._resolver, rows_of(table.site_starts, members)[0])
         self._skipped += where(methods).tolist()
-        conditions = np.array(["/Conditional" in name or name.endswith("/Profile") for name in table.index.types])
-        conditional = where(own & table.mentioning(conditions)).tolist()
+        types, users = table.mentions(rows := where(own))
+        conditions = [x for x in set(types.tolist()) if _CONDITION.search(table.index.types[x])]
+        conditional = sorted(set(rows[users[np.isin(types, conditions)]].tolist()))
         left_out = [row for row in conditional if self._condition(row) == Condition.FAILS] + where(
             own & classes
         ).tolist()
         prefixes = tuple(f"{table.names[row]}$" for row in left_out)
-        rows = [row for row in where(own).tolist() if not f"{table.names[row]}$".startswith(prefixes)]
-        self.components = dict.fromkeys(rows, SURE)
+        self.components = {row: SURE for row in rows.tolist() if not f"{table.names[row]}$".startswith(prefixes)}
         for row in conditional:
             self._check_methods(row)
 

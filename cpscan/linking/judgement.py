@@ -66,7 +66,9 @@ class Judge:
     def _has_only_other_handlers(self, failure: Failure) -> bool:
         """Whether all that stands on the way is handlers for other errors. Near the start only."""
         holds = Guard.TESTED | Guard.PROBED | Guard.ANY_THROWABLE | handler_for(failure.throws)
-        return self._branches(failure.site) < BRANCHY and not any(x.guard & holds for x in self._guarded_hops(failure))
+        return self._branches(failure.site, BRANCHY) < BRANCHY and not any(
+            x.guard & holds for x in self._guarded_hops(failure)
+        )
 
     def _is_with_jdk(self, failure: Failure) -> bool:
         """A jar that is too new as a whole is not one rare path."""
@@ -74,17 +76,20 @@ class Judge:
             return not self._is_wholly_too_new(failure)
         return failure.origin == "jdk" or bool(failure.other and failure.other.jdk)
 
-    def _branches(self, site: int) -> int:
-        """On the way to a site, or to the creation of a receiver on that way, whichever has more."""
+    def _branches(self, site: int, enough: int = FEW_BRANCHES + 1) -> int:
+        """On the way to a site, or to the creation of a receiver on that way, whichever has more; up to `enough`."""
         reach, table, most = self._reach, self._table, dict[int, int]()
         pending = [(site, 0)]
-        for site, behind in pending:
+        while pending:
+            site, behind = pending.pop()
             if site >= 0:
                 method = table.method_of(site)
-                behind += bool(table.index.site_guard[site]) + 2 * (reach.edge[method] in _GUESSED)
+                behind += bool(table.index.site_guard[site]) + 2 * (int(reach.edge[method]) in _GUESSED)
+                if behind >= enough:
+                    return enough
                 if behind > most.get(method, -1):
                     most[method] = behind
-                    pending += [(parent, behind) for parent in reach.parents(method) if behind <= FEW_BRANCHES]
+                    pending += [(parent, behind) for parent in reach.parents(method)]
         return max(most.values(), default=0)
 
     def _is_optional(self, failure: Failure) -> bool:

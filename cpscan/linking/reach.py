@@ -275,7 +275,7 @@ class Reach:
         """The sites that must run before the method does: its caller's, and the one that creates its receiver
         or, for a lambda, calls it."""
         site = int(self.methods.site[method])
-        dispatched = self.edge[method] == Edge.DISPATCH
+        dispatched = self.edge[method] == Edge.DISPATCH.value
         return site, int(self.instantiated.site[self.receiver[method]]) if dispatched else self.lambdas.callers.get(
             site, NEVER
         )

@@ -1,7 +1,7 @@
 """What verifying the classes that are initialised would throw, and what the launcher's reflection would."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cpscan.linking.failure import Failure
 from cpscan.linking.faults import Faults
 from cpscan.linking.hierarchy import LOADS
 from cpscan.linking.reach import BRANCHY, ENTRY, SURE, UNREACHED, Reach
-from cpscan.linking.verifier import Assignment, assignments, dynamic_types
+from cpscan.linking.verifier import Assignment, class_assignments, dynamic_types
 from cpscan.scanner.index import Use, signatures
 from cpscan.scanner.search_path import Place
 
@@ -89,13 +89,11 @@ class Verification:
         if file is None:
             return
         site, level = int(reach.verified.site[row]), int(reach.verified.level[row])
-        seen: set[Assignment] = set()
         culprits: set[str] = set()
-        for number, method in enumerate(file.methods, int(table.member_starts[row]) + len(file.fields)):
+        first = int(table.member_starts[row]) + len(file.fields)
+        for number, (method, made) in enumerate(zip(file.methods, class_assignments(file)), first):
             yield from self._of_call_sites(row, file, number, method)
-            for assignment in sorted(assignments(file, method) - seen):
-                if not assignment.is_receiver:
-                    seen.add(assignment)
+            for assignment in made:
                 failure = self._check(row, number, assignment, site, level)
                 if failure and failure.culprit not in culprits:
                     culprits.add(failure.culprit)
@@ -158,7 +156,7 @@ class Verification:
 
     def _of_call_sites(self, row: int, file: ClassFile, number: int, method: Member) -> Iterator[Failure]:
         """Linking an invokedynamic loads the types of its own descriptor and of its arguments."""
-        if "BootstrapMethods" in file.attributes and self._reach.methods.level[number] < UNREACHED:
+        if self._names_a_failing_class[row] and self._reach.methods.level[number] < UNREACHED:
             site, level = self._reach.first_site(
                 number, self._reach.resolver.use[self._table.refs_in(number)] == Use.LAMBDA
             )
@@ -188,9 +186,14 @@ class Verification:
                     self._reflected(row, how), row, site, level, f"{binary_name(table.names[row])}.class.{how}()"
                 )
 
+    @cached_property
+    def _names_a_failing_class(self) -> Array:
+        bound = self._table.type_class
+        return self._table.mentioning((bound == MISSING) | (self._hierarchy.error[bound] != LOADS))
+
     def _reflected(self, row: int, listing: str) -> Iterator[str]:
         """The types that listing a class's members loads: those of their descriptors and `throws` clauses."""
-        if not (file := self._table.file(row)):
+        if not self._names_a_failing_class[row] or not (file := self._table.file(row)):
             return
         for member in file.fields if "Field" in listing else file.methods:
             if (member.name == "<init>") == ("Constructor" in listing) and (

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from cpscan.binary import bytecode as op
 from cpscan.binary.bootstraps import bootstrap_methods
@@ -47,6 +48,7 @@ def _effects() -> dict[int, tuple[int, int]]:
 
 
 _EFFECTS = _effects()
+_KNOWN = WeakKeyDictionary[ClassFile, list[list[Assignment]]]()  # the modules of a build share most classes
 _DUPLICATES = {89: (1, 1), 90: (1, 2), 91: (1, 3), 92: (2, 2), 93: (2, 3), 94: (2, 4)}  # slots copied, and how deep
 _SWAP = 95
 _ENDS = frozenset(
@@ -55,7 +57,18 @@ _ENDS = frozenset(
 _JUMPS = frozenset([*op.CONDITIONAL_BRANCHES, op.GOTO, op.GOTO_W, op.TABLESWITCH, op.LOOKUPSWITCH])
 
 
-def assignments(file: ClassFile, method: Member) -> set[Assignment]:
+def class_assignments(file: ClassFile) -> list[list[Assignment]]:
+    """For each method, those that no earlier one makes. A call's receiver is checked in every method that runs."""
+    if file not in _KNOWN:
+        seen: set[Assignment] = set()
+        _KNOWN[file] = []
+        for method in file.methods:
+            _KNOWN[file].append(new := sorted(_assignments(file, method) - seen))
+            seen.update(assignment for assignment in new if not assignment.is_receiver)
+    return _KNOWN[file]
+
+
+def _assignments(file: ClassFile, method: Member) -> set[Assignment]:
     """Those between differently named class types. A catch type counts as assigned to Throwable."""
     try:
         code = file.code(method)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cpscan.binary.classfile import ClassFile
+from cpscan.model.errors import FormatError
 from cpscan.scanner.cache import Cache
 from cpscan.scanner.entries import Entry
 from cpscan.scanner.index import Index, Packed, join, pack, split, unpack
@@ -34,12 +36,22 @@ class Library:
         self.cache = Cache() if cache else None
         self._progress = progress
         self._indexes: dict[Entry, Index] = {}
+        self._files: dict[tuple[Entry, str], ClassFile | None] = {}
 
     def __getitem__(self, entry: Entry) -> Index:
         return self._indexes[entry]
 
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._indexes
+
+    def file(self, entry: Entry, name: str) -> ClassFile | None:
+        """None if it is not a class file."""
+        if (entry, name) not in self._files:
+            try:
+                self._files[entry, name] = ClassFile(entry.read_class(name))
+            except FormatError:
+                self._files[entry, name] = None
+        return self._files[entry, name]
 
     def load(self, entries: Iterable[Entry]) -> None:
         """Entries without classes have no index."""
