@@ -1,10 +1,13 @@
 """Print the table of time and memory. Run it on a quiet machine."""
 
 import argparse
+import compileall
 import os
 import platform
 import sys
+from pathlib import Path
 
+import cpscan
 from benchmarks.speed import rows, wide
 from benchmarks.speed.measure import measure
 
@@ -34,6 +37,8 @@ def _options() -> argparse.Namespace:
 
 def main() -> int:
     options = _options()
+    # An installed wheel has its bytecode compiled; a checkout may not.
+    compileall.compile_dir(Path(cpscan.__file__).parent, quiet=1)
     method = options.repeats, options.limit, options.slow
     if options.wide is None:
         chosen = [each for each in rows.comparisons() if each.row in options.rows]

@@ -21,7 +21,7 @@ from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Settings, WinnerChan
 def diff(old: Target, new: Target, settings: Settings = DEFAULTS, *, progress: Progress | None = None) -> Diff:
     """Compare two classpaths under one policy."""
     old_session, policy = prepare(old, settings, progress)
-    new_session, _ = prepare(new, settings, progress)
+    new_session = old_session.beside(prepare(new, settings)[0].request)
     if "-" in old_session.request.inputs and "-" in new_session.request.inputs:  # one input, and two JDKs
         home, release = old_session.request.java_home, old_session.request.release
         old_session = new_session.on_jdk(home and os.path.realpath(home), release)

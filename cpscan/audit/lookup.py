@@ -19,8 +19,8 @@ _WORTH_AN_INDEX = 3000  # names
 def which(session: Session, names: Sequence[str], *, resource: bool = False, loader: str | None = None) -> list[Answer]:
     """Where the input has several classpaths, those that have a name must agree on it."""
     session.warn_of_skipped_entries()
-    engines = [engine for engine in session.engines if engine.places and loader in (None, *engine.loaders)]
-    first, *others = [_answers(session, x, names, resource, loader) for x in engines or session.engines[:1]]
+    engines = [engine for engine in session.unchecked_engines if engine.places and loader in (None, *engine.loaders)]
+    first, *others = [_answers(session, x, names, resource, loader) for x in engines or session.unchecked_engines[:1]]
     merged = {answer.name: answer for answer in first}
     for answer in (answer for answers in others for answer in answers if answer.entry):
         known = merged.setdefault(answer.name, answer)
@@ -29,6 +29,8 @@ def which(session: Session, names: Sequence[str], *, resource: bool = False, loa
         elif (known.entry, known.error) != (answer.entry, answer.error):
             choices = ", ".join(engine.launch.name for engine in engines)
             raise InputError(f"the answer for {answer.name} depends on the module; choose with --project: {choices}")
+    if not any(answer.entry for answer in merged.values()):
+        _ = session.engines  # the JDK can answer with no entry at all, but "not found" would then mislead
     return list(merged.values())
 
 

@@ -1,6 +1,7 @@
 """One request, read once: its launches, their JDKs, and the entries that they share."""
 
 import logging
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.launch import Launch
 from cpscan.model.request import Request
-from cpscan.scanner.search_path import ABSENT, Scanner, Skipped
+from cpscan.scanner.search_path import ABSENT, Place, Scanner, Skipped
 
 if TYPE_CHECKING:
     from cpscan.checks.subject import Subject
@@ -34,34 +35,38 @@ class Session:
         return describe(self.request, self._archives, lambda home: self._jdk(home, None).release)
 
     @cached_property
+    def unchecked_engines(self) -> list[Engine]:
+        return [self.engine(launch) for launch in self.launches]
+
+    @cached_property
     def engines(self) -> list[Engine]:
-        engines = [self.engine(launch) for launch in self.launches]
-        listed = [
-            x for engine in engines for loader in engine.loaders.values() for x in (*loader.listing, *loader.modules)
-        ]
-        absent = [x for x in listed if isinstance(x, Skipped) and x.problem == ABSENT and not x.element.build_output]
-        others = [x for x in listed if (x.problem != ABSENT if isinstance(x, Skipped) else not x.jdk)]
-        if absent and not others and self._needs_entries(engines):
-            raise InputError(f"no entry of the classpath exists, starting with {absent[0].path}")
+        """Raises InputError if the input names entries and none exists."""
+        engines = self.unchecked_engines
+        skipped = [x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output]
+        if skipped and all(x.problem == ABSENT for x in skipped) and not any(engine.places for engine in engines):
+            raise InputError(f"no entry of the classpath exists, starting with {skipped[0].path}")
         return engines
 
-    @staticmethod
-    def _needs_entries(engines: list[Engine]) -> bool:
-        """A launch that alters the JDK's own paths is a question even with nothing on its class path."""
-        return all(engine.launch.vm == type(engine.launch.vm)() for engine in engines)
+    def _listed(self) -> Iterator[Place | Skipped]:
+        return (x for engine in self.unchecked_engines for loader in engine.loaders.values() for x in loader.listing)
 
     def warn_of_skipped_entries(self) -> None:
         """A scan reports them as findings. For any other answer they may be the whole reason."""
-        listed = (x for engine in self.engines for loader in engine.loaders.values() for x in loader.listing)
-        skipped = {x.path: x for x in listed if isinstance(x, Skipped) and not x.element.build_output}
+        skipped = {x.path: x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output}
         for entry in skipped.values():
             if entry.listed or entry.problem != ABSENT:
                 logging.getLogger("cpscan").warning("%s is skipped: %s", entry.name, entry.problem)
 
+    def beside(self, request: Request) -> "Session":
+        """A session for another request that reads no entry a second time."""
+        other = Session(request, self._progress)
+        other._archives, other._scanner = self._archives, self._scanner
+        other.library, other._comparisons = self.library, self._comparisons
+        return other
+
     def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
         """The same launches on another JDK, with no input read again."""
-        other = Session(structs.replace(self.request, java_home=java_home, release=release), self._progress)
-        other._archives, other._scanner, other.library = self._archives, self._scanner, self.library
+        other = self.beside(structs.replace(self.request, java_home=java_home, release=release))
         other.launches = [structs.replace(launch, java_home=java_home, release=release) for launch in self.launches]
         return other
 

@@ -68,7 +68,7 @@ class ClassBatch:
         return self._u4[at].view(">i4").astype(np.intp)
 
     def slot(self, classes: Array, indexes: Array, *tags: int) -> Array:
-        """The slots of constant-pool indexes, each of which must be in range and have the tag, or one between the two."""
+        """The slots of constant-pool indexes. Each must be in range and have the tag, or one between the two."""
         slots: Array = self._pool_starts.take(classes) + indexes
         holds = (indexes > 0) & (slots < self._pool_ends.take(classes))
         if tags:

@@ -41,4 +41,6 @@ def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
     findings = list(linkage.check(subject, rules)) if set(rules) & set(linkage.RULES) else []
     findings += [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
     rest = [*module_graph.check(subject), *broken_entry.check(subject)]
-    return findings + [x for x in rest if x.rule in rules or (x.rule, x.kind) == (broken_entry.RULE, "broken")]
+    findings += [x for x in rest if x.rule in rules or (x.rule, x.kind) == (broken_entry.RULE, "broken")]
+    # Jars that two loaders share can fail alike in both.
+    return list({(x.rule, x.kind, x.message, x.entries): x for x in reversed(findings)}.values())[::-1]

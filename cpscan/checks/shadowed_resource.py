@@ -22,9 +22,9 @@ def check(subject: Subject) -> Iterator[Finding]:
     engine = subject.engine
     seen: set[str] = set()
     repeated: set[str] = set()
-    for place in engine.places:
-        repeated.update(seen.intersection(place.entry.resources))
-        seen.update(place.entry.resources)
+    for entry in {place.entry for place in engine.places}:
+        repeated.update(seen.intersection(entry.resources))
+        seen.update(entry.resources)
     expected, parents = _any_of(subject.knowledge.repeated_resources), [x.parent for x in engine.loaders.values()]
     sets: dict[tuple[Place, ...], dict[str, None]] = {}
     for name in sorted(x for x in repeated if not x.startswith(SERVICES) and not expected.match(x)):

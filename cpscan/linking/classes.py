@@ -172,13 +172,16 @@ class ClassTable:
     def _mention_starts(self) -> Array:
         return starts_of(self.index.mention_count)
 
-    def mentions(self, rows: Array) -> tuple[Array, Array]:
+    def mentions(self, rows: Array, *, in_passing: bool = True) -> tuple[Array, Array]:
         """The types that these classes name, and for each the class's place in `rows`."""
         items, owners = rows_of(self._mention_starts, rows)
+        if not in_passing:
+            items, owners = (column[~self.index.is_passing[items]] for column in (items, owners))
         return self.index.mentions[items], owners
 
     def mentioning(self, types: Array) -> Array:
-        """Which classes name one of the types that the mask selects."""
+        """Which classes name one of the types that the mask selects, and not only in passing."""
         found = np.zeros(len(self.names), bool)
-        found[self._mention_starts.searchsorted(selected(types, self.index.mentions), side="right") - 1] = True
+        items = selected(types, self.index.mentions)
+        found[self._mention_starts.searchsorted(items[~self.index.is_passing[items]], side="right") - 1] = True
         return found

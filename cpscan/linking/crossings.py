@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cpscan.binary.arrays import where
+from cpscan.binary.arrays import Array, rows_of, where
 from cpscan.binary.classfile import PRIVATE, STATIC
 from cpscan.binary.names import binary_name, classes_in
 from cpscan.delegation.loaders import Loader
 from cpscan.linking.failure import Failure
-from cpscan.linking.faults import Faults
 from cpscan.linking.reach import UNREACHED, Reach
 from cpscan.scanner.index import INITIALIZER, METHOD, Use
 
@@ -17,8 +16,8 @@ from cpscan.scanner.index import INITIALIZER, METHOD, Use
 class Crossings:
     """`twice` holds the names that more than one loader defines."""
 
-    def __init__(self, reach: Reach, faults: Faults, twice: set[str]) -> None:
-        self._reach, self._faults, self._twice = reach, faults, twice
+    def __init__(self, reach: Reach, twice: set[str]) -> None:
+        self._reach, self._twice = reach, twice
         self._table, self._resolver = reach.table, reach.resolver
         table = self._table
         numbers = {name: number for number, name in enumerate(table.engine.loaders)}
@@ -31,46 +30,38 @@ class Crossings:
         yield from self._overrides()
         yield from self._casts()
 
+    def _cross(self, users: Array, declarers: Array) -> Array:
+        """Both sides of a constraint name the class that it is on."""
+        apart = (self._loader[users] != self._loader[declarers]) & (self._loader[declarers] >= 0)
+        crossing: Array = apart & self._mentions[users] & self._mentions[declarers]
+        return crossing
+
     def _references(self) -> Iterator[Failure]:
-        table, resolver, reach = self._table, self._resolver, self._reach
-        refs = where((reach.refs.level < UNREACHED) & (resolver.member >= 0) & (resolver.fault == 0))
-        users, declarers = (
-            table.member_class[table.methods_of(reach.refs.site[refs])],
-            table.member_class[resolver.member[refs]],
-        )
-        crosses = (
-            self._mentions[users] & (self._loader[users] != self._loader[declarers]) & (self._loader[declarers] >= 0)
-        )
-        for ref, user, declarer in zip(*(column[crosses].tolist() for column in (refs, users, declarers))):
-            name, descriptor = self._faults.member_of(ref, user)
-            action = f"resolving {binary_name(table.names[declarer])}.{name}"
-            yield from self._constrain(
-                descriptor, user, declarer, action, int(reach.refs.site[ref]), int(reach.refs.level[ref])
-            )
+        table, resolver, arrival = self._table, self._resolver, self._reach.refs
+        refs = where((arrival.level < UNREACHED) & (resolver.member >= 0) & (resolver.fault == 0))
+        users = table.member_class[table.methods_of(arrival.site[refs])]
+        crossing = self._cross(users, table.member_class[resolver.member[refs]])
+        for ref, user in zip(refs[crossing].tolist(), users[crossing].tolist()):
+            yield from self._constrain("resolving", resolver.member[ref], user, arrival.site[ref], arrival.level[ref])
 
     def _overrides(self) -> Iterator[Failure]:
-        table, resolver, reach = self._table, self._resolver, self._reach
-        for row in where((reach.initialised.level < UNREACHED) & self._mentions).tolist():
-            ancestors = reach.hierarchy.ancestors(np.array([row]))[0]
-            members = np.arange(table.member_starts[row], table.member_starts[row + 1])
-            members = members[resolver.member_flags[members] & (METHOD | INITIALIZER | PRIVATE | STATIC) == METHOD]
-            for above in ancestors[
-                (self._loader[ancestors] != self._loader[row]) & (self._loader[ancestors] >= 0)
-            ].tolist():
-                found = resolver.declared(np.full(len(members), above), table.index.signature[members])
-                for member in members[(found >= 0) & (resolver.member_flags[found] & (PRIVATE | STATIC) == 0)].tolist():
-                    method, arrival = table.member(member), reach.initialised
-                    action = f"overriding {binary_name(table.names[above])}.{method.name}"
-                    yield from self._constrain(
-                        method.descriptor, row, above, action, int(arrival.site[row]), int(arrival.level[row])
-                    )
+        table, resolver, arrival = self._table, self._resolver, self._reach.verified
+        rows = where((arrival.level < UNREACHED) & self._mentions)
+        above, owners = self._reach.hierarchy.ancestors(rows)
+        rows, above = (column[self._cross(rows[owners], above)] for column in (rows[owners], above))
+        members, pairs = rows_of(table.member_starts, above)
+        overriding = resolver.declared(rows[pairs], table.index.signature[members])
+        flags = resolver.member_flags
+        virtual = (flags[members] & flags[overriding] & METHOD > 0) & (
+            (flags[members] | flags[overriding]) & (INITIALIZER | PRIVATE | STATIC) == 0
+        )
+        for member, row in zip(members[virtual].tolist(), rows[pairs[virtual]].tolist()):
+            yield from self._constrain("overriding", member, row, arrival.site[row], arrival.level[row])
 
-    def _constrain(
-        self, descriptor: str, user: int, other: int, action: str, site: int, level: int
-    ) -> Iterator[Failure]:
+    def _constrain(self, action: str, member: int, user: int, site: int, level: int) -> Iterator[Failure]:
         table, engine = self._table, self._table.engine
-        ours, theirs = table.loader_of(user), table.loader_of(other)
-        for name in sorted(self._twice.intersection(classes_in(descriptor))):
+        ours, theirs = table.loader_of(user), table.loader_of(table.member_class[member])
+        for name in sorted(self._twice.intersection(classes_in(table.member(member).descriptor))):
             mine, foreign = engine.find(ours, name), engine.find(theirs, name)
             if (
                 mine
@@ -80,8 +71,8 @@ class Crossings:
                 and self._is_loaded(theirs, name)
             ):
                 message = (
-                    f"loader constraint violation: when {action}, the loaders '{ours.name}' and '{theirs.name}' "
-                    f"have different Class objects for the type {binary_name(name)}"
+                    f"loader constraint violation: when {action} {table.method_name(member)}, the loaders "
+                    f"'{ours.name}' and '{theirs.name}' have different Class objects for the type {binary_name(name)}"
                 )
                 yield Failure(
                     throws="LinkageError",
@@ -92,8 +83,8 @@ class Crossings:
                     crossing=True,
                     referrer=table.names[user],
                     place=table.place_of(user),
-                    site=site,
-                    level=level,
+                    site=int(site),
+                    level=int(level),
                 )
 
     def _is_loaded(self, loader: Loader, name: str) -> bool:
@@ -146,7 +137,7 @@ class Crossings:
                     )
                     break
 
-    def _may_arrive(self, earlier: np.ndarray, user: int) -> bool:
+    def _may_arrive(self, earlier: Array, user: int) -> bool:
         """Whether the method, before its cast, uses code of another loader, or takes its parameter from one."""
         table = self._table
         owners = self._resolver.owner[earlier]

@@ -57,16 +57,16 @@ class Linker:
         failures += failures_in_other_orders(self.reach, self.faults, self._contests) if self._contests else ()
         if self.entry_points.exist:
             failures += filter(None, map(self.faults.of_call, self.reach.failed_calls.values()))
-            failures += self._of_entry_points()
-            failures += self.verification.of_reflection()
-            failures += list(self.verification.failures([x for x in failures if x.origin == "skew"]))
-            failures += Crossings(self.reach, self.faults, self._twice).failures() if self._twice else ()
-        failures += self._of_providers()
+            failures += [*self._of_entry_points(), *self.verification.of_reflection()]
+            failures += Crossings(self.reach, self._twice).failures() if self._twice else ()
+        failures = self._judged([*failures, *self._of_providers()])
+        failures += self._judged(list(self.verification.failures(failures)))
+        return failures + [wrapped for x in failures if x.status == "reached" for wrapped in self._wrapped(x)]
+
+    def _judged(self, failures: list[Failure]) -> list[Failure]:
         for failure in failures:
             failure.status = self.judge.status(failure)
-        return failures + [
-            wrapped for failure in failures if failure.status == "reached" for wrapped in self._wrapped(failure)
-        ]
+        return failures
 
     def calls_to(self, site: int) -> tuple[str, ...]:
         """The chain from an entry point, in words."""
@@ -105,7 +105,8 @@ class Linker:
 
     def _of_providers(self) -> Iterator[Failure]:
         lookups = {provider: (site, level) for provider, site, level in reversed(self._lookups)}
-        for provider in (provider for providers in self.providers.by_service.values() for provider in providers):
+        listed = (provider for providers in self.providers.by_service.values() for provider in providers)
+        for provider in dict.fromkeys([*listed, *lookups]):
             site, level = lookups.get(provider, (NEVER, UNREACHED))
             if failure := self._of_provider(provider, self.table.class_of(site) if site >= 0 else None):
                 failure.service, failure.via, failure.other = provider.service, provider.name, provider.place

@@ -51,13 +51,16 @@ class Providers:
         return {index.types[type_] for type_ in index.ref_type[self._resolver.use == Use.SERVICE.value].tolist()}
 
     def context_of(self, place: Place) -> Loader:
-        """The loader that code in this entry would look providers up with."""
+        """The thread's context loader, which code in this entry looks providers up with: the running program's."""
         own, application = self._engine.loaders[place.loader], self._engine.loader(None)
-        return application if own in application.lineage else own
+        launched = [loader for loader in (application, *self._engine.loaders.values()) if loader.spec.main]
+        return next((loader for loader in launched or [application] if own in loader.lineage), own)
 
     def seen_from(self, place: Place, service: str) -> list[Provider]:
-        lineage = [loader.name for loader in self.context_of(place).lineage]
-        return [provider for provider in self.by_service.get(service, ()) if provider.place.loader in lineage]
+        """The loader that finds the listings also loads the providers, wherever they are listed."""
+        loader = self.context_of(place)
+        listed = (x for x in self.by_service.get(service, ()) if self._engine.loaders[x.place.loader] in loader.lineage)
+        return [provider._replace(row=self._table.find(loader, provider.name)) for provider in listed]
 
     def problem(self, provider: Provider, user: int | None) -> tuple[str, str] | None:
         """The throwable and its message. `user` is the class that is seen to look the service up."""

@@ -18,10 +18,10 @@ from cpscan.linking.verifier import Assignment, class_assignments, dynamic_types
 from cpscan.scanner.index import Use, signatures
 from cpscan.scanner.search_path import Place
 
-# Following types through every method would take longer than all the rest of a scan. Every class that names one that
-# does not load is verified. Of the others, those nearest the entry points are, until their code holds this many
-# references: once for classes whose entry is at odds with one that they use, and once for the rest.
-BUDGET = 5_000
+# Following types through every method would take longer than all the rest of a scan. So classes are verified nearest
+# the entry points first, until their code holds this many references: of those that name a class which does not load,
+# of those whose entry is at odds with one that they use, and of any others that use another entry.
+BUDGETS = 100_000, 5_000, 5_000
 
 _LISTINGS = [f"get{declared}{kind}s" for declared in ("", "Declared") for kind in ("Method", "Field", "Constructor")]
 _LISTING_SIGNATURES = signatures(
@@ -38,44 +38,43 @@ class Verification:
     def __init__(self, reach: Reach, faults: Faults) -> None:
         self._reach, self._faults, self._table, self._hierarchy = reach, faults, reach.table, reach.hierarchy
 
-    def failures(self, skewed: list[Failure]) -> Iterator[Failure]:
+    def failures(self, known: list[Failure]) -> Iterator[Failure]:
+        """`known` has the failures found so far, with their status."""
         if self._table.engine.launch.vm.verify:
-            for row in self._candidates(skewed).tolist():
+            for row in self._candidates(known).tolist():
                 yield from self.of_class(row)
 
-    def _candidates(self, skewed: list[Failure]) -> Array:
-        table, levels, bound = self._table, self._reach.verified.level, self._table.type_class
+    def _candidates(self, known: list[Failure]) -> Array:
+        table = self._table
         trusted = np.array([place.loader == "boot" for place in table.places], bool)[table.place]
         rows = np.concatenate(self._reach.verifications)
         rows = rows[self._hierarchy.loads[rows] & ~trusted[rows]]
-        types, owners = table.mentions(rows)
-        targets, homes = bound[types], table.place[rows][owners]
+        types, owners = table.mentions(rows, in_passing=False)
+        targets, homes = table.type_class[types], table.place[rows][owners].astype(np.int64)
         fails = (targets == MISSING) | (self._hierarchy.error[targets] != LOADS)
         foreign = ~fails & (targets < table.linked) & (table.place[targets] != homes)
+
         # An absent library is an error only near the entry points, so further out it is not worth verifying for.
-        suspect = fails & (levels[rows][owners] < BRANCHY)
-        further = where(fails & ~suspect)
-        first, number = distinct(types[further])
-        suspect[further] = np.array([self._is_skew(type_) for type_ in types[further[first]].tolist()], bool)[number]
+        predicted = {name for x in known if x.status == "reached" and x.missing for name in (x.culprit, x.via)}
+        first, number = distinct(types[fails])
+        failing = types[fails][first].tolist()
+        is_new = np.array([table.index.types[type_] not in predicted for type_ in failing], bool)[number]
+        is_skew = np.array([self._is_skew(type_) for type_ in failing], bool)[number]
+        suspects = owners[fails][is_new & (is_skew | (self._reach.verified.level[rows[owners[fails]]] < BRANCHY))]
+
         numbers = {place: n for n, place in enumerate(table.places)}
-        pairs = {
-            numbers[x.place] << 32 | numbers[x.holder] for x in skewed if x.place in numbers and x.holder in numbers
-        }
-        at_odds = foreign & (
-            KeyTable(np.array(list(pairs), np.uint64)).find(
-                (homes.astype(np.int64) << 32 | table.place[targets]).view(np.uint64)
-            )
-            >= 0
-        )
-        rank = np.zeros(len(rows), np.uint8)
-        for value, chosen in enumerate((foreign, at_odds, suspect), 1):
-            rank[owners[chosen]] = value
+        pairs = {(x.place, x.holder) for x in known if x.origin == "skew"}
+        keys = [numbers[one] << 32 | numbers[other] for one, other in pairs if one in numbers and other in numbers]
+        at_odds = KeyTable(np.array(keys, np.uint64)).find((homes << 32 | table.place[targets]).view(np.uint64)) >= 0
+
         sizes = table.site_starts[table.member_starts[rows + 1]] - table.site_starts[table.member_starts[rows]]
-        within = [rows[rank == 3]]
-        for chosen in (rank == 2, rank == 1):
-            chosen &= sizes < BUDGET
-            within.append(rows[chosen][sizes[chosen].cumsum() < BUDGET])
-        return np.sort(np.concatenate(within))
+        taken = np.zeros(len(rows), bool)
+        for chosen, budget in zip((suspects, owners[foreign & at_odds], owners[foreign]), BUDGETS):
+            wanted = np.zeros(len(rows), bool)
+            wanted[chosen] = True
+            within = where(wanted & ~taken & (sizes < budget))
+            taken[within[sizes[within].cumsum() < budget]] = True
+        return np.sort(rows[taken])
 
     def _is_skew(self, type_: int) -> bool:
         table, row = self._table, int(self._table.type_class[type_])

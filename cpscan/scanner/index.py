@@ -82,6 +82,7 @@ class Index(Struct, frozen=True):
     # Lists that belong to a class.
     supertypes: Array  # the superclass first
     mentions: Array  # the types that it names anywhere
+    is_passing: Array  # for each mention: only in a string, an annotation or debug information
     resources: Array  # hashes of its strings, if it reads single resources
     # One row a member: fields, then methods, as in the file.
     signature: Array
@@ -101,7 +102,7 @@ _TYPE_COLUMNS = ("name", "nest_host", "supertypes", "mentions", "ref_type")
 _CLASS_COLUMNS, _REF_COLUMNS = COLUMNS[:8], COLUMNS[-3:]
 _CHILDREN = {
     "supertype_count": ("supertypes",),
-    "mention_count": ("mentions",),
+    "mention_count": ("mentions", "is_passing"),
     "resource_count": ("resources",),
     "member_count": ("signature", "member_flags", "site_count"),
     "site_count": ("site_ref", "site_guard"),

@@ -87,9 +87,10 @@ def _index(batch: ClassBatch, bodies: bool) -> Index:
     )
     refs, site_ref = distinct(signature * MIX + (types.astype(np.uint64) << 8 | use))
 
-    mentioner, mentions = (np.concatenate(column) for column in zip(*symbols.mentions))
-    pairs = mentioner.astype(np.int64) << 32 | mentions
-    pairs = np.sort(pairs[distinct(pairs)[0]])
+    pairs = np.concatenate(
+        [users.astype(np.int64) << 33 | named << 1 | is_passing for users, named, is_passing in symbols.mentions]
+    )
+    pairs = np.sort(pairs[distinct(pairs >> 1)[0]])
     readers = _callers(symbols, _READS_ONE) & ~_callers(symbols, _READS_ALL)
     strings = symbols.strings[readers[batch.slot_class[symbols.strings]]]
 
@@ -103,11 +104,12 @@ def _index(batch: ClassBatch, bodies: bool) -> Index:
         flags=flags,
         version=(batch.major << 16 | batch.minor).astype(np.uint32),
         supertype_count=supertype_count.astype(np.int32),
-        mention_count=counts(pairs >> 32),
+        mention_count=counts(pairs >> 33),
         resource_count=counts(batch.slot_class[strings]),
         member_count=batch.member_counts.astype(np.int32),
         supertypes=supertypes,
-        mentions=pairs.astype(np.int32),
+        mentions=(pairs >> 1).astype(np.int32),
+        is_passing=pairs & 1 > 0,
         resources=symbols.hash[strings],
         signature=symbols.member_signatures,
         member_flags=member_flags,

@@ -28,9 +28,10 @@ class Symbols:
         class_names, self._string_texts = (batch.operand(slots, 1, Tag.UTF8) for slots in (classes, self.strings))
         is_array = batch.u1.take(batch.offsets.take(class_names) + 3) == ord("[")
         method_types = batch.operand(where(tags == Tag.METHOD_TYPE.value), 1, Tag.UTF8)
-        descriptors = self._marked(
-            member_descriptors, pair_descriptors, method_types, class_names[is_array], self._field_types()
-        )
+        self._is_linked = np.zeros(len(tags), bool)
+        for slots in (member_descriptors, pair_descriptors, method_types, class_names[is_array]):
+            self._is_linked[slots] = True
+        descriptors = self._marked(where(self._is_linked), self._field_types())
 
         self.hash = np.zeros(len(tags), np.uint64)
         texts = self._marked(descriptors, self.member_names, pair_names, class_names, self._string_texts)
@@ -83,8 +84,11 @@ class Symbols:
         outside = where(~in_java)
         bounds = starts_of(np.bincount(owners_of(counts)[outside], minlength=len(counts)))
         rows, owners = rows_of(bounds, number)
-        self.mentions = [(batch.slot_class[descriptors][owners], in_descriptors[outside][rows])]
-        self.mentions.append((batch.slot_class[classes], self.type[classes]))
+        # The class, the type, and whether it is named only in passing. Of two mentions the first counts.
+        linked = self._is_linked[descriptors][owners]
+        users, named = batch.slot_class[descriptors][owners], in_descriptors[outside][rows]
+        self.mentions = [(batch.slot_class[classes], self.type[classes], False)]
+        self.mentions += [(users[linked], named[linked], False), (users[~linked], named[~linked], True)]
 
     def name_classes_in_strings(self, looked_up: Array) -> None:
         """Give a type to each string like `a.b.Name`, and to any legal name among the slots `looked_up`."""
@@ -111,7 +115,7 @@ class Symbols:
         slots = self.strings[rows]
         self.type[slots] = types[number]
         slots = slots[self.type[slots] >= 0]
-        self.mentions.append((batch.slot_class[slots], self.type[slots]))
+        self.mentions.append((batch.slot_class[slots], self.type[slots], True))
 
     def ref_texts(self, slots: Array) -> tuple[Array, Array]:
         """The slots of the names and descriptors of member references."""
