@@ -10,6 +10,7 @@ from cpscan.delegation.defining import Definer, LoadError
 from cpscan.delegation.engine import Engine, order_is_guaranteed, serves_resource
 from cpscan.delegation.loaders import Loader
 from cpscan.model.errors import InputError
+from cpscan.model.launch import VmOptions
 from cpscan.model.report import Answer, Copy
 from cpscan.scanner.search_path import Place
 
@@ -29,8 +30,9 @@ def which(session: Session, names: Sequence[str], *, resource: bool = False, loa
         elif (known.entry, known.error) != (answer.entry, answer.error):
             choices = ", ".join(engine.launch.name for engine in engines)
             raise InputError(f"the answer for {answer.name} depends on the module; choose with --project: {choices}")
-    if not any(answer.entry for answer in merged.values()):
-        _ = session.engines  # the JDK can answer with no entry at all, but "not found" would then mislead
+    # The JDK and its options can be asked about with no entry at all. Otherwise "not found" would then mislead.
+    if not any(x.entry for x in merged.values()) and all(x.vm == VmOptions() for x in session.launches):
+        session.require_an_entry()
     return list(merged.values())
 
 

@@ -40,12 +40,14 @@ class Session:
 
     @cached_property
     def engines(self) -> list[Engine]:
-        """Raises InputError if the input names entries and none exists."""
-        engines = self.unchecked_engines
+        self.require_an_entry()
+        return self.unchecked_engines
+
+    def require_an_entry(self) -> None:
         skipped = [x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output]
-        if skipped and all(x.problem == ABSENT for x in skipped) and not any(engine.places for engine in engines):
+        found = any(engine.places for engine in self.unchecked_engines)
+        if skipped and not found and all(x.problem == ABSENT for x in skipped):
             raise InputError(f"no entry of the classpath exists, starting with {skipped[0].path}")
-        return engines
 
     def _listed(self) -> Iterator[Place | Skipped]:
         return (x for engine in self.unchecked_engines for loader in engine.loaders.values() for x in loader.listing)

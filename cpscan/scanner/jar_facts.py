@@ -41,9 +41,9 @@ class JarFacts:
         for url in self.class_path:
             if (scheme := _SCHEME.match(url)) and scheme[1].lower() not in _KNOWN_SCHEMES:
                 raise FormatError(f"its manifest's Class-Path has {url}, which is no URL")
+        self.index = self._read_index()
 
-    @cached_property
-    def index(self) -> dict[str, set[str]] | None:
+    def _read_index(self) -> dict[str, set[str]] | None:
         """The packages of each jar that INDEX.LIST names, where the JVM obeys it."""
         if self._release > _LAST_WITH_INDEX or _INDEX not in self._archive.meta_names:
             return None
