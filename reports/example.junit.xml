@@ -8,7 +8,8 @@ used by: report.Export.header in report-2.1.jar
 loads: text.Strings from text-utils-1.0.jar (app, 2nd)
 hides: the copy that has it, in textkit-2.3.jar (app, 4th)
 why: An entry point reaches this, and nothing on the way guards it.
-fix: remove text-utils-1.0.jar</failure>
+fix: remove text-utils-1.0.jar
+fix: (re-checked: clears 3 findings, adds none)</failure>
     </testcase>
     <testcase classname="cpscan.shadowed-class" name="org.example:text-utils, org.example:textkit [a15ec3cdea61d9a3]" file="docs/example/lib/text-utils-1.0.jar" line="1">
       <failure message="text-utils-1.0.jar hides 1 class in textkit-2.3.jar (1 with other API)" type="shadowed-class">error: text-utils-1.0.jar hides 1 class in textkit-2.3.jar (1 with other API)
@@ -16,7 +17,8 @@ loads: text-utils-1.0.jar (app, 2nd)
 hides: textkit-2.3.jar (app, 4th)
 differs: text.Strings: the winner lacks String pad(String, int)
 why: Code that was built against textkit-2.3.jar runs the copies in text-utils-1.0.jar.
-fix: remove text-utils-1.0.jar: textkit-2.3.jar has all of its 1 classes</failure>
+fix: remove text-utils-1.0.jar: textkit-2.3.jar has all of its 1 classes
+fix: (re-checked: clears 3 findings, adds none)</failure>
     </testcase>
     <testcase classname="cpscan.shadowed-resource" name="org.example:charts, org.example:report [fa52c288f9bf7b6b]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>warning: report-2.1.jar hides 1 differing resource in charts-0.9.jar: logging.properties
@@ -28,7 +30,8 @@ fix: check that the copy in report-2.1.jar is the one that you want, or put your
     <testcase classname="cpscan.unreachable-jar" name="org.example:text-utils, org.example:textkit [f29d9c6d9667c8e6]" file="docs/example/lib/text-utils-1.0.jar" line="1">
       <system-out>warning: textkit-2.3.jar (1 kB) adds no class to those of text-utils-1.0.jar
 why: It adds only weight, and which copy loads can change with the order.
-fix: remove textkit-2.3.jar, unless its copies are the ones that you want</system-out>
+fix: remove textkit-2.3.jar, unless its copies are the ones that you want
+fix: (re-checked: clears 2 findings, adds none)</system-out>
     </testcase>
     <testcase classname="cpscan.unreachable-jar" name="org.example:charts [ff28ef574b92c9f7]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>info: no entry point reaches charts-0.9.jar (1 kB)

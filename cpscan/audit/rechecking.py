@@ -53,7 +53,10 @@ class Rechecker:
 
     def _try(self, engine: Engine, remedy: Remedy, before: list[Finding], budget: float) -> Recheck | None:
         cost = max(LEAST_COST, sum(len(place.entry.classes) for place in engine.places))
-        if (launch := apply_remedy(engine.launch, remedy)) is None:
+        launch = apply_remedy(engine.launch, remedy)
+        if remedy.action == "remove" and any(x.named_by and x.path == remedy.entry for x in engine.places):
+            launch = structs.replace(launch or engine.launch, removed=(remedy.entry,))
+        if launch is None:
             return None
         if self._spent + cost > budget:
             self.left_out.add(engine)

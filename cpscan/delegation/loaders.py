@@ -45,9 +45,8 @@ def build_loaders(launch: Launch, jdk: Jdk, layer: BootLayer | None, scanner: Sc
     loaders = {"boot": boot, second.name: second}
     for spec in launch.loaders:
         parent = second if spec.parent in ("ext", "platform") else loaders[spec.parent]
-        loaders[spec.name] = Loader(
-            spec, parent, scanner.search_path(spec.path, jdk.release, follow=spec.follows_class_path)
-        )
+        listing = scanner.search_path(spec.path, jdk.release, follow=spec.follows_class_path)
+        loaders[spec.name] = Loader(spec, parent, [x for x in listing if x.path not in launch.removed])
     for loader in (boot, second, loaders["app"]):
         loader.built_in = True
     for module in layer.modules.values() if layer else ():

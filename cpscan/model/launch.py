@@ -95,5 +95,6 @@ class Launch(Struct, frozen=True, kw_only=True):
     container_unknown: bool = False  # a container or platform supplies classes, and no input says which
     misplaced: tuple[tuple[str, str], ...] = ()  # jars shipped where no loader looks, each with the reason
     changed: tuple[str, ...] = ()  # entries changed or deleted since the running JVM started
+    removed: tuple[str, ...] = ()  # jars that a manifest names and a fix takes away
     build: Build | None = None
     notes: tuple[str, ...] = ()  # what the input cannot show
