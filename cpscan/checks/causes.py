@@ -159,7 +159,7 @@ def _skew(subject: Subject, failure: "Failure") -> Cause:
     if holder is None:
         who = f", which {user.name} needs" if user else ""
         return Cause(f"add the library that has {package or binary_name(failure.culprit)}{who}")
-    if failure.throws == "AbstractMethodError" and failure.other:
+    if failure.receiver is not None and failure.other:
         cause = f"{holder.name} was built against an older {failure.other.name}, which had no such method"
         return Cause(f"upgrade {holder.name} to a release that is made for {failure.other.name}", (("cause", cause),))
     if (

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import names_of, paths
 from cpscan.delegation.engine import order_is_guaranteed
@@ -52,6 +54,8 @@ def _redundant(subject: Subject) -> Iterator[Finding]:
         places = [*rivals[place], place]
         if place.element.own or not overlaps.is_redundant(place) or frozenset(places) in seen:
             continue
+        if any(_is_variant(place, other) for other in rivals[place]):
+            continue
         seen.add(frozenset(places))
         *names, name = names_of(places)
         yield Finding(
@@ -64,6 +68,12 @@ def _redundant(subject: Subject) -> Iterator[Finding]:
             order_guaranteed=all(order_is_guaranteed(other, place) for other in rivals[place]),
             remedies=(Remedy("remove", place.path),),
         )
+
+
+def _is_variant(place: Place, other: Place) -> bool:
+    """Another classifier of the same release is there for its native code or resources."""
+    one, two = place.coordinate, other.coordinate
+    return bool(one and two and one.classifier != two.classifier and replace(one, classifier=two.classifier) == two)
 
 
 def _misplaced(subject: Subject) -> Iterator[Finding]:

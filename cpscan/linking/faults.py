@@ -109,6 +109,7 @@ class Faults:
         # A package that a product shares among its parts, optional ones too, says nothing about their versions.
         if not package or (referrer and any(place.is_released_with(referrer) for place in suppliers)):
             return None
+        suppliers = [place for place in suppliers if place.jdk or _is_at_home(place, package)]
         rivals = [place for place in suppliers if place is suppliers[0] or not order_is_guaranteed(suppliers[0], place)]
         return min(rivals, key=lambda place: place.name, default=None)
 
@@ -239,3 +240,13 @@ class Faults:
             via=table.names[declarer],
             other=None if other is holder else other,
         )
+
+
+def _is_at_home(place: Place, package: str) -> bool:
+    """Some jars carry a marker class or two in another library's package, which does not make them that library."""
+    root, packages = package.split("/")[:2], place.entry.packages
+    if len(packages.get(package, ())) > 2:
+        return True
+    return (
+        100 * sum(len(rows) for name, rows in packages.items() if name.split("/")[:2] == root) > place.entry.class_count
+    )

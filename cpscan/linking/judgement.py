@@ -58,6 +58,8 @@ class Judge:
             return "unreached" if self._is_worth_a_warning(failure) else "optional"
         if level >= TESTED and any(self._guards(hop, failure) for hop in self._guarded_hops(failure)):
             return "optional"
+        if failure.receiver is not None and self._is_with_jdk(failure) and level > SURE:
+            return "optional"  # so many objects go through the JDK's interfaces that few calls meet this one
         if self._is_with_jdk(failure) and self._branches(failure.site) > FEW_BRANCHES:
             return "unreached"
         # A package that is at odds with itself was released that way, so the code is likely dead.
