@@ -11,7 +11,7 @@ why: An entry point reaches this, and nothing on the way guards it.
 fix: remove text-utils-1.0.jar
 fix: (re-checked: clears 3 findings, adds none)</failure>
     </testcase>
-    <testcase classname="cpscan.shadowed-class" name="org.example:text-utils, org.example:textkit [a15ec3cdea61d9a3]" file="docs/example/lib/text-utils-1.0.jar" line="1">
+    <testcase classname="cpscan.shadowed-class" name="org.example:text-utils and org.example:textkit [a15ec3cdea61d9a3]" file="docs/example/lib/text-utils-1.0.jar" line="1">
       <failure message="text-utils-1.0.jar hides 1 class in textkit-2.3.jar (1 with other API)" type="shadowed-class">error: text-utils-1.0.jar hides 1 class in textkit-2.3.jar (1 with other API)
 loads: text-utils-1.0.jar (app, 2nd)
 hides: textkit-2.3.jar (app, 4th)
@@ -20,14 +20,14 @@ why: Code that was built against textkit-2.3.jar runs the copies in text-utils-1
 fix: remove text-utils-1.0.jar: textkit-2.3.jar has all of its 1 classes
 fix: (re-checked: clears 3 findings, adds none)</failure>
     </testcase>
-    <testcase classname="cpscan.shadowed-resource" name="org.example:charts, org.example:report [fa52c288f9bf7b6b]" file="docs/example/lib/charts-0.9.jar" line="1">
+    <testcase classname="cpscan.shadowed-resource" name="org.example:charts and org.example:report [fa52c288f9bf7b6b]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>warning: report-2.1.jar hides 1 differing resource in charts-0.9.jar: logging.properties
 loads: report-2.1.jar (app, 3rd)
 hides: charts-0.9.jar (app, 5th)
 why: Code that asks for one copy gets the first.
 fix: check that the copy in report-2.1.jar is the one that you want, or put your own first</system-out>
     </testcase>
-    <testcase classname="cpscan.unreachable-jar" name="org.example:text-utils, org.example:textkit [f29d9c6d9667c8e6]" file="docs/example/lib/text-utils-1.0.jar" line="1">
+    <testcase classname="cpscan.unreachable-jar" name="org.example:text-utils and org.example:textkit [f29d9c6d9667c8e6]" file="docs/example/lib/text-utils-1.0.jar" line="1">
       <system-out>warning: textkit-2.3.jar (1 kB) adds no class to those of text-utils-1.0.jar
 why: It adds only weight, and which copy loads can change with the order.
 fix: remove textkit-2.3.jar, unless its copies are the ones that you want
@@ -38,7 +38,7 @@ fix: (re-checked: clears 2 findings, adds none)</system-out>
 why: No reachable jar names its classes in code, annotations, constants, service files or descriptors.
 fix: remove charts-0.9.jar, unless something loads it by a name that is only known at run time</system-out>
     </testcase>
-    <testcase classname="cpscan.missing-class" name="colour, org.example:report [1a45c6432b331403]" file="docs/example/lib/report-2.1.jar" line="1">
+    <testcase classname="cpscan.missing-class" name="colour and org.example:report [1a45c6432b331403]" file="docs/example/lib/report-2.1.jar" line="1">
       <system-out>info: colour is absent: report-2.1.jar can use 1 class of it
 classes: colour.Ansi
 why: It looks optional: no entry point is sure to reach it unguarded.

@@ -13,7 +13,7 @@ from cpscan.binary.names import package_of
 from cpscan.delegation.defining import TOO_NEW
 from cpscan.jdk.removals import has_left
 from cpscan.linking.classes import MISSING
-from cpscan.linking.entry_points import EntryPoints, locally_guarded
+from cpscan.linking.entry_points import locally_guarded
 from cpscan.linking.failure import Failure, Status
 from cpscan.linking.optional import Needs
 from cpscan.linking.reach import BRANCHY, CAUGHT, CONDITIONAL_ENTRY, SURE, TESTED, UNREACHED, Edge, Reach
@@ -39,8 +39,8 @@ class Hop(NamedTuple):
 
 
 class Judge:
-    def __init__(self, reach: Reach, entry_points: EntryPoints) -> None:
-        self._reach, self._table, self._entry_points = reach, reach.table, entry_points
+    def __init__(self, reach: Reach) -> None:
+        self._reach, self._table = reach, reach.table
         self._too_new: dict[Place, bool] = {}
 
     @cached_property

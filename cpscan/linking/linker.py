@@ -45,7 +45,7 @@ class Linker:
             reflection = Reflection(self.reach, self.providers)
             self.reach.run(self.entry_points.enter, reflection.extend)
             self._lookups = reflection.lookups
-        self.faults, self.judge = Faults(self.reach), Judge(self.reach, self.entry_points)
+        self.faults, self.judge = Faults(self.reach), Judge(self.reach)
         self.verification = Verification(self.reach, self.faults)
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cpscan.binary.arrays import Array, where
-from cpscan.binary.classfile import ABSTRACT, INTERFACE, PUBLIC, Tag
+from cpscan.binary.classfile import ABSTRACT, ENUM, INTERFACE, PUBLIC, Tag
 from cpscan.binary.names import package_of
 from cpscan.linking.providers import Provider, Providers
 from cpscan.linking.reach import BRANCHY, UNREACHED, Edge, Reach
@@ -26,7 +26,6 @@ _ABILITIES = {
     "serves": [("load", f"({_CLASS}){_SERVICES}"), ("load", f"({_CLASS}{_LOADER}){_SERVICES}")],
 }
 _FEW_CANDIDATES = 2
-_ENUM = 0x4000
 _LISTS_ENUMS = ("java/util/EnumSet", "java/util/EnumMap", "java/lang/Enum")
 
 
@@ -64,7 +63,7 @@ class Reflection:
         use, done = resolver.use[refs], resolver.use[refs] == Use.SERVICE.value
         self._serve(refs[done], direct=True)
         literals = refs[(use == Use.LITERAL.value) & (resolver.owner[refs] < self._table.linked)]
-        enums = literals[self._table.flags[resolver.owner[literals]] & _ENUM > 0]
+        enums = literals[self._table.flags[resolver.owner[literals]] & ENUM > 0]
         self._list_enums(enums[reach.initialised.level[resolver.owner[enums]] == UNREACHED])
         named = refs[use >= Use.NAME.value]
         if self._can("invokes"):

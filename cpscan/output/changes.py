@@ -1,8 +1,9 @@
 """The wording of a diff."""
 
 from cpscan.model.verdict import Diff, JarChange, WinnerChange, file_name
+from cpscan.model.words import count, some
 from cpscan.output.digest import Digest, jdks
-from cpscan.output.words import count, short_names, some
+from cpscan.output.words import short_names
 
 
 def diff_summary(change: Diff) -> str:

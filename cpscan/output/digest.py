@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from cpscan.model.finding import SEVERITIES, Finding
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank
-from cpscan.output.words import count, short_names, some
+from cpscan.model.words import count, some
+from cpscan.output.words import short_names
 
 
 @dataclass

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cpscan.model.finding import Difference, Finding, Recheck
 from cpscan.model.verdict import file_name
+from cpscan.model.words import count, some
 from cpscan.output.digest import Digest, Item
-from cpscan.output.words import count, inert, short_names, some
+from cpscan.output.words import inert, short_names
 
 Row = tuple[str, str]
 

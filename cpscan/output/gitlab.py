@@ -3,10 +3,11 @@
 from typing import Any
 
 from cpscan.model.verdict import Report, is_predicted
+from cpscan.model.words import some
 from cpscan.output.digest import Digest, Item
 from cpscan.output.json import document
 from cpscan.output.places import place
-from cpscan.output.words import inert, some
+from cpscan.output.words import inert
 
 _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from cpscan.model.finding import Severity
 from cpscan.model.verdict import Report, is_predicted
+from cpscan.model.words import count, size, some
 from cpscan.output import evidence, words
 from cpscan.output.digest import Digest, jdks
 from cpscan.output.overlaps import picture
@@ -29,7 +30,7 @@ def scan(report: Report) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"counted": words.count, "size": words.size, "clipped": words.clipped, "some": words.some}
+    environment.filters |= {"counted": count, "size": size, "clipped": words.clipped, "some": some}
     environment.tests["module"] = lambda path: path.startswith("jrt:")
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("report.css", "report.js"))
     return environment.get_template("report.html").render(

@@ -3,10 +3,11 @@
 from lxml import etree
 
 from cpscan.model.verdict import Report, is_unread
+from cpscan.model.words import some
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import as_paragraph
 from cpscan.output.places import place
-from cpscan.output.words import clipped, inert, some
+from cpscan.output.words import clipped, inert
 
 _COUNTED = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
 

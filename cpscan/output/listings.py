@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from cpscan.model.report import Answer, Classpath, EntryInfo, LoaderInfo, Provenance
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
+from cpscan.model.words import count, size, some
 from cpscan.output.digest import jdks, notes
 from cpscan.output.style import PLAIN, Style, page
-from cpscan.output.words import count, short_names, size, some
+from cpscan.output.words import short_names
 
 _UNORDERED = "nothing guarantees this order"
 

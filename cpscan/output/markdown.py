@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from cpscan.model.verdict import Diff, Report, RuleInfo
+from cpscan.model.words import count, some
 from cpscan.output.changes import diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import evidence, headline, remedy
 from cpscan.output.places import place
 from cpscan.output.style import PLAIN, page
-from cpscan.output.words import clipped, count, inert, some
+from cpscan.output.words import clipped, inert
 
 _ROOM = 60_000  # GitHub takes 65,536 characters
 _MOST_FINDINGS = 50

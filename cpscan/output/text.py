@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report, is_predicted
+from cpscan.model.words import some
 from cpscan.output.changes import diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item, merged
 from cpscan.output.evidence import Row, evidence, headline, remedy
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
-from cpscan.output.words import some
 
 # Findings that fail the scan are always shown; these cut the others short.
 _CAUSES = 12

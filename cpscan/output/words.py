@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from cpscan.model.verdict import file_name
 
@@ -19,25 +19,8 @@ def inert(text: str) -> str:
     return text
 
 
-def count(number: int, noun: str) -> str:
-    if number == 1 or noun == "info":
-        return f"{number:,} {noun}"
-    return f"{number:,} " + (noun + "es" if noun.endswith("s") else re.sub("y$", "ie", noun) + "s")
-
-
-def some(items: Sequence[str], most: int | None = 3) -> str:
-    """A list cut short, unless one more would complete it."""
-    if most is None or len(items) <= most + 1:
-        return ", ".join(items)
-    return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-
-
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
-
-
-def size(length: int) -> str:
-    return f"{length / 1e6:.1f} MB" if length >= 1e6 else f"{max(1, round(length / 1e3))} kB"
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:

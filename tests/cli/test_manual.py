@@ -36,6 +36,15 @@ def test_config_examples_load_and_take_effect(config):
     assert vars(policy(config)) | {"config": None} != vars(policy(no_config=True))
 
 
+def test_the_readme_shows_a_real_finding(cli):
+    (shown,) = blocks("README.md", "text")
+    assert cli("scan", APP, "--release", "25").out.startswith(shown)
+
+
+def test_ci_calls_the_readmes_test_command():
+    assert blocks("README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
+
+
 def test_python_examples(checkout):
     examples = blocks("docs/api.md", "python")
     assert examples

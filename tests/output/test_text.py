@@ -79,7 +79,7 @@ def test_many_warnings_are_cut_short_but_no_failing_finding_is():
 def test_a_finding_that_modules_share_is_shown_once():
     page = text.scan(judged(*(classpath(shadowed("a b"), name=name) for name in ("web", "batch"))))
     assert page.count("error[") == 1
-    assert "in        web, batch" in page
+    assert "in        web and batch" in page
     assert "1 error. 2 entries in 2 classpaths" in page
 
 

@@ -429,3 +429,12 @@ program(
     culprit="lib.Base",
     since=11,
 )
+
+
+program(
+    "hierarchies.call_on_a_jdk_interface_never_meets_the_odd_receiver",
+    'new mid.Odd(); if (args.length == 0) ((Comparable<String>) "a").compareTo("b");',
+    "class mid.Odd extends lib.Base implements Comparable<Object> { }",
+    "class lib.Base { public int compareTo(Object x) { return 0; } }",
+    to=["class lib.Base { }"],
+)
