@@ -194,6 +194,6 @@ _last: list[tuple[Launch, _Advisor]] = []
 
 def _advisor(launch: Launch, build: Build) -> _Advisor:
     """One launch's findings share what has been read. An equal launch of a later scan does not: files change."""
-    if not _last or _last[0][0] is not launch:
-        _last[:] = [(launch, _Advisor(launch, build))]
-    return _last[0][1]
+    advisor = next((advisor for known, advisor in _last if known is launch), None) or _Advisor(launch, build)
+    _last[:] = [(launch, advisor)]
+    return advisor

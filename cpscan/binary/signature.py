@@ -4,10 +4,10 @@ import base64
 import hashlib
 import re
 
-from cpscan.binary.manifest import read_manifest
+from cpscan.binary.manifest import Attributes, read_manifest
 
 _TIMESTAMP_OID = bytes.fromhex("2a864886f70d010910020e")
-_MAIN_DIGEST = re.compile(r"(sha)-?(1|256|384|512)-digest-manifest-main-attributes")
+_DIGEST = re.compile(r"sha-?(1|256|384|512)-digest(.*)")
 
 
 def signer_of(block: bytes) -> bytes:
@@ -33,10 +33,15 @@ def fits_manifest(signature_file: bytes, manifest: bytes) -> bool:
     """False where merging jars has kept a signature but replaced the manifest that it signs."""
     blank = re.search(rb"\r\n\r\n|\n\n|\r\r", manifest)
     main = manifest[: blank.end()] if blank else manifest
+    return fits(read_manifest(signature_file, main_only=True)[0], main, "-manifest-main-attributes")
+
+
+def fits(section: Attributes, data: bytes, suffix: str = "") -> bool:
+    """Whether the data has each digest that the section gives, in a header such as `SHA-256-Digest` + suffix."""
     return all(
-        base64.b64encode(hashlib.new(named[1] + named[2], main).digest()).decode() == digest
-        for header, digest in read_manifest(signature_file, main_only=True)[0].items()
-        if (named := _MAIN_DIGEST.fullmatch(header))
+        base64.b64encode(hashlib.new(f"sha{named[1]}", data).digest()).decode() == digest
+        for header, digest in section.items()
+        if (named := _DIGEST.fullmatch(header)) and named[2] == suffix
     )
 
 

@@ -1,5 +1,6 @@
 """POMs, settings and deployment descriptors, read with entities and the network off."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 from cpscan.model.errors import InputError
@@ -23,8 +24,17 @@ def parse_xml(data: bytes, name: str, *, recover: bool = False) -> Xml:
         raise InputError(f"{name} holds no XML")
     for element in root.iter("{*}*"):
         if element.tag.startswith("{"):
-            element.tag = element.tag.rpartition("}")[2]
+            with suppress(ValueError):  # recovery can leave a name that lxml will not set
+                element.tag = element.tag.rpartition("}")[2]
     return root
+
+
+def salvage_xml(data: bytes, path: str) -> list[Xml]:
+    """The elements at `path` in a jar's descriptor. A broken one only gives fewer hints, so it is no error."""
+    try:
+        return parse_xml(data, "", recover=True).findall(path) if data else []
+    except InputError:
+        return []
 
 
 def text_of(element: Xml, path: str) -> str:

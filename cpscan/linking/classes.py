@@ -85,9 +85,9 @@ class ClassTable:
         place = self.engine.find(loader, name)
         if place is None:
             return MISSING
-        if place in self.first:
-            return self.first[place] + place.entry.packages[package_of(name)][name]
-        return self._platform.setdefault((place, name), self.linked + len(self._platform))
+        if (row := self.row_of(place, name)) is None:
+            row = self._platform[place, name] = self.linked + len(self._platform)
+        return row
 
     def _read_platform(self) -> Iterator[tuple[Index, Array]]:
         """Read the platform classes named so far, then their supertypes, until none is new."""

@@ -214,7 +214,7 @@ class Faults:
                 INCOMPATIBLE,
                 f"Conflicting default methods: {receiver} inherits more than one '{declared}'",
             )
-        elif call.selected >= 0 and not table.member(call.selected).attributes.keys().isdisjoint({"Code"}):
+        elif call.selected >= 0 and "Code" in table.member(call.selected).attributes:
             throws, message = ILLEGAL_ACCESS, f"'{java_member(name, descriptor, table.names[call.receiver])}'"
         elif table.engine.jdk.release > 8:
             message = (

@@ -9,13 +9,14 @@ from cpscan.binary.classfile import ClassFile
 from cpscan.binary.names import internal_name
 from cpscan.delegation.engine import Engine
 from cpscan.delegation.loaders import Loader
+from cpscan.inputs.xml import salvage_xml, text_of
 from cpscan.model.errors import FormatError
 from cpscan.scanner.entries import Entry, FolderEntry, JarEntry
 
 _FACTORIES, _IMPORTS = "META-INF/spring.factories", re.compile(r"META-INF/spring/[^/]*AutoConfiguration\.imports")
 _CONDITION = "Lorg/springframework/boot/autoconfigure/condition/Conditional"
 _IMPORT = "Lorg/springframework/context/annotation/Import;"
-_WEB_CLASSES = ("{*}servlet-class", "{*}filter-class", "{*}listener-class")
+_WEB_CLASSES = ("servlet-class", "filter-class", "listener-class")
 
 
 class Condition(Enum):
@@ -39,12 +40,7 @@ def web_classes(entry: Entry) -> list[str]:
         data = JarEntry(entry.archive, "", "WEB-INF/").read_resource("web.xml")
     elif found := re.fullmatch(r"(.*/WEB-INF)/classes|(.*)/(?:target/classes|build/classes/\w+/main)", entry.path):
         data = FolderEntry(found[1] or f"{found[2]}/src/main/webapp/WEB-INF").read_resource("web.xml")
-    if not data:
-        return []
-    from lxml import etree
-
-    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, recover=True))
-    names = [] if root is None else [(element.text or "").strip() for element in root.iter(*_WEB_CLASSES)]
+    names = [text_of(element, ".") for element in salvage_xml(data, ".//*") if element.tag in _WEB_CLASSES]
     return [internal_name(name) for name in names if re.fullmatch(r"[\w$.]+", name)]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cpscan.binary.module_info import MODULE_INFO, read_module_info
 from cpscan.binary.names import binary_name, package_of
+from cpscan.inputs.xml import salvage_xml, text_of
 from cpscan.linking.classes import MISSING
 from cpscan.linking.resolution import Resolver
 from cpscan.model.errors import FormatError
@@ -80,17 +81,9 @@ def _static(place: Place, package: str) -> bool:
 def _dependencies(place: Place) -> list[tuple[str, str, bool]]:
     """The group and artifact of each dependency in the jar's own POM, and whether users can do without it."""
     coordinate = place.coordinate
-    data = coordinate and place.entry.read_resource(f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml")
-    if not data:
-        return []
-    from lxml import etree
-
-    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, recover=True))
-    rows = [] if root is None else root.findall("{*}dependencies/{*}dependency")
-    fields = [
-        [row.findtext(f"{{*}}{tag}", "").strip() for tag in ("groupId", "artifactId", "scope", "optional")]
-        for row in rows
-    ]
+    pom = f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml" if coordinate else None
+    rows = salvage_xml(place.entry.read_resource(pom), "dependencies/dependency") if pom else []
+    fields = ([text_of(row, tag) for tag in ("groupId", "artifactId", "scope", "optional")] for row in rows)
     return [
         (group, name, optional == "true" or scope in ("provided", "system"))
         for group, name, scope, optional in fields

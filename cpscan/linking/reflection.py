@@ -10,20 +10,15 @@ from cpscan.binary.classfile import ABSTRACT, ENUM, INTERFACE, PUBLIC, Tag
 from cpscan.binary.names import package_of
 from cpscan.linking.providers import Provider, Providers
 from cpscan.linking.reach import BRANCHY, UNREACHED, Edge, Reach
-from cpscan.scanner.index import INTROSPECTS, Guard, Use, signatures
+from cpscan.scanner import reflective
+from cpscan.scanner.index import INTROSPECTS, Guard, Use
 
-_NAME, _CLASS, _OBJECT = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/Object;"
-_LOADER, _SERVICES = "Ljava/lang/ClassLoader;", "Ljava/util/ServiceLoader;"
 _ABILITIES = {
-    "loads": [
-        ("forName", f"({_NAME}){_CLASS}"),
-        ("forName", f"({_NAME}Z{_LOADER}){_CLASS}"),
-        ("loadClass", f"({_NAME}){_CLASS}"),
-    ],
-    "initialises": [("forName", f"({_NAME}){_CLASS}")],
-    "invokes": [("invoke", f"({_OBJECT}[{_OBJECT}){_OBJECT}")],
-    "creates": [("newInstance", f"(){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")],
-    "serves": [("load", f"({_CLASS}){_SERVICES}"), ("load", f"({_CLASS}{_LOADER}){_SERVICES}")],
+    "loads": np.append(reflective.FOR_NAME, reflective.LOOKUPS),
+    "initialises": reflective.FOR_NAME,
+    "invokes": reflective.METHOD_INVOKE,
+    "creates": np.append(reflective.CLASS_NEW_INSTANCE, reflective.CONSTRUCTOR_NEW_INSTANCE),
+    "serves": reflective.SERVICE_LOADS,
 }
 _FEW_CANDIDATES = 2
 _LISTS_ENUMS = ("java/util/EnumSet", "java/util/EnumMap", "java/lang/Enum")
@@ -38,10 +33,9 @@ class Reflection:
         self._waiting = np.empty(0, np.intp)
         self._examined = 0
         self._invoked: set[int] = set()
-        wanted = {name: signatures(methods) for name, methods in _ABILITIES.items()}
         on_platform = where(self._resolver.owner >= self._table.linked)
         found = self._table.index.ref_signature[on_platform]
-        self._abilities = {name: on_platform[np.isin(found, wanted[name])] for name in wanted}
+        self._abilities = {name: on_platform[np.isin(found, calls)] for name, calls in _ABILITIES.items()}
         self._platform_services = dict(self._uses_of_services(on_platform))
 
     def _uses_of_services(self, refs: Array) -> Iterator[tuple[str, Array]]:

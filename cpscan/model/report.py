@@ -8,9 +8,7 @@ from cpscan.model.finding import Finding
 class EntryInfo(Struct, frozen=True, kw_only=True):
     path: str
     coordinate: str | None = None
-    artifact: str = (
-        ""  # free of version and folder, so the same on every machine: group:artifact[:classifier] or a name
-    )
+    artifact: str = ""  # group:artifact[:classifier] or a name; with no version or folder, so the same anywhere
     version: str | None = None
     classes: int = 0
     size: int = 0

@@ -11,6 +11,7 @@ from cpscan.binary import bytecode as op
 from cpscan.binary.arrays import Array, KeyTable, distinct, hash_texts, owners_of, spans, translate, where
 from cpscan.binary.classfile import Tag
 from cpscan.scanner.index import Guard, Use, signatures
+from cpscan.scanner.reflective import CONSTRUCTOR_NEW_INSTANCE, METHOD_INVOKE
 from cpscan.scanner.sites import Sites
 
 _BRANCH, _GOTO, _SWITCH, _RETURN, _THROW = 1, 2, 3, 4, 5
@@ -36,8 +37,7 @@ _CAUGHT = {f"java/lang/{guard.name}": guard for guard in _LINKAGE} | {
 _CAUGHT_TYPES, _CAUGHT_GUARDS = KeyTable(hash_texts(list(_CAUGHT))), np.array(list(_CAUGHT.values()), np.uint16)
 _WRAPPER_TYPES = ("Exception", "ReflectiveOperationException", "reflect/InvocationTargetException")
 _WRAPPERS = KeyTable(hash_texts([f"java/lang/{name}" for name in _WRAPPER_TYPES]))
-_OBJECT = "Ljava/lang/Object;"
-_WRAPPING_CALLS = signatures([("invoke", f"({_OBJECT}[{_OBJECT}){_OBJECT}"), ("newInstance", f"([{_OBJECT}){_OBJECT}")])
+_WRAPPING_CALLS = np.append(METHOD_INVOKE, CONSTRUCTOR_NEW_INSTANCE)
 _REFLECTIVE_TYPES = ("Class", "reflect/Method", "reflect/Field", "reflect/Constructor", "invoke/MethodHandle")
 _REFLECTIVE = hash_texts([f"Ljava/lang/{name};" for name in _REFLECTIVE_TYPES])
 _VERSION_PROPERTIES = KeyTable(hash_texts([f"java.{x}version" for x in ("", "specification.", "class.", "runtime.")]))

@@ -1,7 +1,5 @@
 """What a jar's META-INF means to a class loader: further entries, versions, seals and signers."""
 
-import base64
-import hashlib
 import os
 import re
 from functools import cached_property
@@ -16,7 +14,6 @@ _INDEX = "META-INF/INDEX.LIST"
 _LAST_WITH_INDEX = 17
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _KNOWN_SCHEMES = ("file", "http", "https", "ftp", "jar", "jrt", "mailto")
-_DIGEST = re.compile(r"(sha)-?(1|256|384|512)-digest")
 _BLOCK = re.compile(r"(?i)(META-INF/[^/]+)\.(RSA|DSA|EC)")
 
 
@@ -93,11 +90,7 @@ class JarFacts:
         """Whether a signed member has changed since it was signed."""
         if not self._signatures or isinstance(self._parsed, FormatError):
             return False
-        return any(
-            base64.b64encode(hashlib.new(named[1] + named[2], data).digest()).decode() != digest
-            for header, digest in self._parsed[1].get(member, {}).items()
-            if (named := _DIGEST.fullmatch(header))
-        )
+        return not signature.fits(self._parsed[1].get(member, {}), data)
 
     @cached_property
     def _signers(self) -> frozenset[bytes]:

@@ -6,7 +6,8 @@ from cpscan.binary import bytecode as op
 from cpscan.binary.arrays import Array, owners_of, rows_of, starts_of, translate, where
 from cpscan.binary.batch import Bodies, require
 from cpscan.binary.classfile import Tag
-from cpscan.scanner.index import Use, signature_of, signatures
+from cpscan.scanner.index import Use, signature_of
+from cpscan.scanner.reflective import FOR_NAME, LOOKUPS, SERVICE_LOADS
 from cpscan.scanner.symbols import Symbols, table_slots
 
 _USE = np.full(256, -1, np.int8)
@@ -19,13 +20,6 @@ _BY_HANDLE_KIND = np.array([
     Use.ARRAY, Use.GET_FIELD, Use.GET_STATIC, Use.PUT_FIELD, Use.PUT_STATIC,
     Use.VIRTUAL, Use.STATIC, Use.SPECIAL, Use.CONSTRUCT, Use.INTERFACE,
 ], np.int8)  # fmt: skip
-
-_NAME, _CLASS, _LOADER = "Ljava/lang/String;", "Ljava/lang/Class;", "Ljava/lang/ClassLoader;"
-_FOR_NAME = signatures([("forName", f"({_NAME}){_CLASS}")])
-_LOOKUPS = signatures([("forName", f"({_NAME}Z{_LOADER}){_CLASS}"), ("loadClass", f"({_NAME}){_CLASS}")])
-_SERVICE_LOADS = signatures([
-    (name, f"({_CLASS}{rest})Ljava/util/ServiceLoader;") for name, rest in [("load", ""), ("load", _LOADER)]
-])  # fmt: skip
 
 
 class Sites:
@@ -50,9 +44,9 @@ class Sites:
             np.minimum(strings + 1, len(tags) - 1),
             bodies.opcodes.take(self.instruction[strings] + 1, mode="clip"),
         )
-        looked_up = self.in_body_with(_LOOKUPS)[self.body[strings]]
+        looked_up = self.in_body_with(LOOKUPS)[self.body[strings]]
         # `loadClass` does not initialise, nor does the longer `forName` unless it is given `true`.
-        initialises = ((self.hash[following] == _FOR_NAME) & (next_opcode == op.INVOKESTATIC)) | (
+        initialises = ((self.hash[following] == FOR_NAME) & (next_opcode == op.INVOKESTATIC)) | (
             looked_up & (next_opcode == op.ICONST_1)
         )
         for_name, self.lookups = strings[initialises], strings[initialises | looked_up]
@@ -60,7 +54,7 @@ class Sites:
         symbols.name_classes_in_strings(self.slot[for_name])
         self.lookups = self.lookups[symbols.type[self.slot[self.lookups]] >= 0]
         literals = where((tags == Tag.CLASS.value) & (self.use == Use.LITERAL.value))
-        self.use[literals[self.in_body_with(_SERVICE_LOADS)[self.body[literals]]]] = Use.SERVICE
+        self.use[literals[self.in_body_with(SERVICE_LOADS)[self.body[literals]]]] = Use.SERVICE
 
     def in_body_with(self, calls: Array) -> Array:
         found = np.zeros(len(self.bodies.start), bool)
