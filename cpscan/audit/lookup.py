@@ -101,7 +101,7 @@ def _class(
         error=error.throws if error else None,
         reason=error.message if error else None,
         shadowed=tuple(Copy(other.loader, other.path) for other in others),
-        order_guaranteed=not place or all(order_is_guaranteed(place, other) for other in others),
+        order_guaranteed=not place or order_is_guaranteed(place, *others),
         trace=tuple(_trace(engine, loader, internal, place, error)) if traced else (),
     )
 
@@ -139,7 +139,7 @@ def _resource(engine: Engine, loader: Loader, name: str) -> Answer:
         entry=first.path if first else None,
         member=first.entry.member(name) if first else None,
         shadowed=tuple(Copy(other.loader, other.path) for other in places[1:]),
-        order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),
+        order_guaranteed=not places or order_is_guaranteed(*places),
         trace=(f"{loader.name}: searches {', then '.join(order)}",),
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cpscan.binary import limits
+from cpscan.binary.arrays import unaligned
 from cpscan.binary.manifest import MANIFEST
 from cpscan.binary.source import FileSource, Memory, Slice, Source
 from cpscan.model.errors import FormatError, LimitError
@@ -193,15 +194,14 @@ class Archives:
 
 
 def _headers(directory: bytes, at: NDArray[np.intp]) -> NDArray[np.void]:
-    count = max(0, len(directory) - _HEADER.itemsize + 1)
     # Rows are gathered as plain bytes, which numpy copies far faster than records.
-    return np.ndarray(count, f"V{_HEADER.itemsize}", directory, strides=(1,))[at].view(_HEADER)
+    return unaligned(directory, f"V{_HEADER.itemsize}")[at].view(_HEADER)
 
 
 def _header_offsets(directory: bytes) -> NDArray[np.intp]:
     octets = np.frombuffer(directory, np.uint8)[: max(0, len(directory) - _HEADER.itemsize + 1)]
     letters = np.flatnonzero(octets == ord("P"))
-    at: NDArray[np.intp] = letters[np.ndarray(len(octets), "<u4", directory, strides=(1,))[letters] == _SIGNATURE]
+    at: NDArray[np.intp] = letters[unaligned(directory, "<u4")[letters] == _SIGNATURE]
     headers = _headers(directory, at)
     ends = at + _HEADER.itemsize + headers["name"] + headers["extra"] + headers["comment"]
     if np.array_equal(np.append(at, len(directory)), np.append(0, ends)):

@@ -37,7 +37,8 @@ def rule_of(failure: "Failure") -> str:
 
 
 def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
-    failures = [x for x in subject.linker.failures if rule_of(x) in rules and rule_of(x) in RULES]
+    wanted = set(rules) & set(RULES)
+    failures = [x for x in subject.linker.failures if rule_of(x) in wanted]
     absent = [failure for failure in failures if failure.origin == "absent"]
     if subject.launch.container_unknown:
         patterns = subject.knowledge.container_packages

@@ -16,6 +16,7 @@ from cpscan.checks import (
 )
 from cpscan.checks.subject import Subject
 from cpscan.model.finding import Finding
+from cpscan.model.verdict import is_unread
 
 CHECKS = {
     duplicate_definition.RULE: duplicate_definition.check,
@@ -41,6 +42,6 @@ def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
     findings = list(linkage.check(subject, rules)) if set(rules) & set(linkage.RULES) else []
     findings += [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
     rest = [*module_graph.check(subject), *broken_entry.check(subject)]
-    findings += [x for x in rest if x.rule in rules or (x.rule, x.kind) == (broken_entry.RULE, "broken")]
+    findings += [x for x in rest if x.rule in rules or is_unread(x)]
     # Jars that two loaders share can fail alike in both.
     return list({(x.rule, x.kind, x.message, x.entries): x for x in reversed(findings)}.values())[::-1]

@@ -66,7 +66,7 @@ def _rival_providers(subject: Subject) -> Iterator[Finding]:
                 rivals.setdefault(tuple(firsts), {})[service] = list(firsts.values())
     for places, services in rivals.items():
         first, *others = names_of(places)
-        guaranteed = all(order_is_guaranteed(places[0], other) for other in places[1:])
+        guaranteed = order_is_guaranteed(*places)
         yield Finding(
             rule=RULE,
             kind="rivals",

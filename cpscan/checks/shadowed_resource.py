@@ -56,7 +56,7 @@ def _that_matter(subject: Subject, names: list[str]) -> set[str]:
 
 def _finding(subject: Subject, places: tuple[Place, ...], names: list[str], matter: list[str]) -> Finding:
     first, *others = names_of(places)
-    guaranteed = all(order_is_guaranteed(places[0], other) for other in places[1:])
+    guaranteed = order_is_guaranteed(*places)
     why = "Code that asks for one copy gets the first" + ("." if guaranteed else ", and nothing fixes which that is.")
     return Finding(
         rule=RULE,

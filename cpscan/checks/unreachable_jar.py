@@ -65,7 +65,7 @@ def _redundant(subject: Subject) -> Iterator[Finding]:
             why="It adds only weight, and which copy loads can change with the order.",
             fix=f"remove {name}, unless its copies are the ones that you want",
             entries=paths(sorted(places, key=lambda other: len(overlaps.lost.get(other, ())) > 0)),
-            order_guaranteed=all(order_is_guaranteed(other, place) for other in rivals[place]),
+            order_guaranteed=order_is_guaranteed(place, *rivals[place]),
             remedies=(Remedy("remove", place.path),),
         )
 

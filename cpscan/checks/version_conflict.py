@@ -20,8 +20,10 @@ def check(subject: Subject) -> Iterator[Finding]:
     for place in engine.places:
         if coordinate := place.coordinate:
             by_artifact.setdefault((coordinate.artifact, coordinate.classifier), []).append((place, coordinate))
-    for candidates in (group for group in by_artifact.values() if len(group) > 1):
-        shadows = {pair for x in subject.overlaps.shadowings for pair in combinations(x.places, 2)}
+    if not (repeated := [group for group in by_artifact.values() if len(group) > 1]):
+        return
+    shadows = {pair for x in subject.overlaps.shadowings for pair in combinations(x.places, 2)}
+    for candidates in repeated:
         taken: set[Place] = set()
         for first, coordinate in candidates:
             rivals = {
@@ -53,7 +55,7 @@ def _finding(subject: Subject, versions: dict[Place, Coordinate]) -> Finding:
         why=f"Shared classes come from {name[places[0]]} and the rest from elsewhere: a mix that nobody has tested.",
         fix=f"keep {name[newest]} and remove {some([name[place] for place in older])}",
         entries=paths(places),
-        order_guaranteed=all(order_is_guaranteed(places[0], other) for other in places[1:]),
+        order_guaranteed=order_is_guaranteed(*places),
         details=search_order(subject.engine, places),
         remedies=tuple(Remedy("remove", place.path) for place in (older[0], newest)),
     )

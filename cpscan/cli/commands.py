@@ -175,8 +175,6 @@ def why(
       cpscan why commons-logging-1.2.jar app.jar
     """
     found = cpscan.why(jar, request, settings)
-    if not found:
-        raise InputError(f"no entry of this classpath matches {jar}")
     _show(json.document(found) if format == "json" else listings.provenances(found, console.style(verbose)), format)
     return 0
 

@@ -129,9 +129,9 @@ def serves_resource(place: Place, name: str) -> bool:
     return place.module.opens.get(package) == ()
 
 
-def order_is_guaranteed(winner: Place, other: Place) -> bool:
+def order_is_guaranteed(winner: Place, *others: Place) -> bool:
     unordered = winner.element.unordered
-    return not unordered or winner.loader != other.loader or unordered != other.element.unordered
+    return not unordered or all(winner.loader != x.loader or unordered != x.element.unordered for x in others)
 
 
 def _passes_on(place: Place, suppliers: list[Place], package: str) -> bool:

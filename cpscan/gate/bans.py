@@ -17,9 +17,10 @@ def class_pattern(package: str) -> str:
 
 
 def banned(classpath: Classpath, bans: Sequence[Ban], holders: Mapping[str, Holders]) -> Iterator[Finding]:
-    artifacts = Artifacts(entries_of(classpath))
+    entries = entries_of(classpath)
+    artifacts = Artifacts(entries)
     for ban in dict.fromkeys(bans):
-        for path, entry in entries_of(classpath).items():
+        for path, entry in entries.items():
             classes = holders[ban.package].get(path, ()) if ban.package else ()
             if entry.jdk or not (classes or (ban.artifact and artifacts.matches(path, ban.artifact))):
                 continue

@@ -6,19 +6,13 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct, convert
+from msgspec import convert
 
 from cpscan.model.errors import InputError
-from cpscan.model.verdict import KindInfo, Level, RuleInfo
+from cpscan.model.verdict import KindInfo, Level, RuleInfo, RuleText
 
 
-class Rule(Struct, frozen=True):
-    id: str
-    summary: str
-    what: str
-    why: str
-    example: str
-    fix: str
+class Rule(RuleText, frozen=True, kw_only=True):
     kinds: dict[str, str]
 
 

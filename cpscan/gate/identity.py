@@ -11,7 +11,7 @@ from msgspec import structs
 
 from cpscan.model.finding import Finding
 from cpscan.model.report import EntryInfo
-from cpscan.model.verdict import Known, file_name, is_predicted, rank
+from cpscan.model.verdict import Known, file_name, urgency
 
 JDK = "jdk"
 
@@ -55,7 +55,7 @@ class Artifacts:
         )
 
     def fingerprinted(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The findings with their fingerprints, worst first. This is the one place that orders them."""
+        """The findings with their fingerprints, worst first."""
         identified = sorted(((self.identify(finding), finding) for finding in findings), key=_worst_first)
         repeats: Counter[str] = Counter()
         result = []
@@ -70,4 +70,4 @@ class Artifacts:
 def _worst_first(pair: tuple[Known, Finding]) -> tuple[object, ...]:
     known, finding = pair
     cause = known.artifacts, known.rule, known.subject, sorted(map(file_name, finding.entries))
-    return -rank(finding.severity), not is_predicted(finding), *cause, finding.message
+    return *urgency(finding), *cause, finding.message

@@ -22,7 +22,7 @@ class Shadowing(NamedTuple):
 
     @property
     def order_guaranteed(self) -> bool:
-        return all(order_is_guaranteed(self.winner, other) for other in self.hidden)
+        return order_is_guaranteed(*self.places)
 
 
 def same_file(one: Place, other: Place) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from cpscan.binary.archive import Archives
+from cpscan.binary.names import binary_name
 from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import amend, flat, loader_of, noted
@@ -99,7 +100,7 @@ def _under(platform: LoaderSpec, launch: Launch) -> Launch:
 
 def _with_options(launch: Launch, request: Request) -> Launch:
     if request.main:
-        named = (name.replace("/", ".") for name in request.main)
+        named = map(binary_name, request.main)
         launch = amend(launch, main=tuple(dict.fromkeys([*loader_of(launch).main, *named])))
     if request.loaders:
         from cpscan.inputs.loaders_file import read_loaders

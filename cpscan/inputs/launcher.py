@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from cpscan.binary.names import binary_name
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context, home_of
 from cpscan.inputs.launches import UNNAMED
@@ -126,7 +127,7 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
             elif re.search(r"[:;*]|\.jar$", word):
                 raise InputError(f"{word[:80]!r} stands where the main class should; put paths with blanks in quotes")
             elif not word.endswith(".java"):
-                options.main = word.replace("/", ".")
+                options.main = binary_name(word)
             return
         name, value = _pair(_ALIASES.get(word, word))
         if name in _TAKES_VALUE and "=" not in word:
@@ -156,7 +157,7 @@ def launch_of(options: Options, context: Context) -> Launch:
     agents = [paths.real_path(paths.from_windows(x.partition("=")[0]), options.cwd) for x in options.all("-javaagent")]
     jar = paths.real_path(options.jar, options.cwd) if options.jar else None
     manifest = context.manifest(jar) if jar else {}
-    main = options.main or manifest.get("main-class", "").replace("/", ".")
+    main = options.main or binary_name(manifest.get("main-class", ""))
     premains = [context.manifest(agent).get("premain-class") for agent in agents]
     components = tuple(filter(None, [*premains, manifest.get("launcher-agent-class")]))
     path = (*_class_path(options), *map(Element, agents))

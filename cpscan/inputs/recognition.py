@@ -4,6 +4,7 @@ import os
 import re
 import textwrap
 
+from cpscan.binary.names import binary_name
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import distribution, ear, spring_boot, tomcat, web
@@ -109,7 +110,7 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
         return [application]
     if archive and sole and {"jar", "class"} & {x.rpartition(".")[2] for x in archive.names} == {"jar"}:
         raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
-    main = context.manifest(path).get("main-class", "").replace("/", ".") if sole else ""
+    main = binary_name(context.manifest(path).get("main-class", "")) if sole else ""
     launch = flat([Element(path)], [main] if main else [])
     return [note_if_merged(launch, archive) if sole else launch]
 

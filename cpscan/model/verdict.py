@@ -22,6 +22,11 @@ def is_predicted(finding: Finding) -> bool:
     return finding.kind in _PREDICTIONS or (finding.rule, finding.kind) == ("service-provider", "broken")
 
 
+def urgency(finding: Finding) -> tuple[int, bool]:
+    """Sorts the worst first."""
+    return -rank(finding.severity), not is_predicted(finding)
+
+
 def is_unread(finding: Finding) -> bool:
     """Whether it stands for input that could not be read. No policy lets such a scan pass."""
     return (finding.rule, finding.kind) == ("broken-entry", "broken")
@@ -59,13 +64,16 @@ class KindInfo(Struct, frozen=True):
     when: str
 
 
-class RuleInfo(Struct, frozen=True, kw_only=True):
+class RuleText(Struct, frozen=True, kw_only=True):
     id: str
     summary: str
     what: str
     why: str
     example: str
     fix: str
+
+
+class RuleInfo(RuleText, frozen=True, kw_only=True):
     kinds: tuple[KindInfo, ...]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from cpscan.model.finding import SEVERITIES, Finding
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank
+from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, urgency
 from cpscan.model.words import count, some
 from cpscan.output.words import short_names
 
@@ -31,11 +31,7 @@ def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
             suffix = f"-{repeats[finding.fingerprint]}" if repeats[finding.fingerprint] > 1 else ""
             items[identity] = Item(finding, finding.fingerprint + suffix)
         items[identity].classpaths.append(classpath)
-    return sorted(items.values(), key=_worst_first)
-
-
-def _worst_first(item: Item) -> tuple[int, bool]:
-    return -rank(item.finding.severity), not is_predicted(item.finding)
+    return sorted(items.values(), key=lambda item: urgency(item.finding))
 
 
 class Digest:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from cpscan.inputs.xml import Xml, parse_xml, text_of
 from cpscan.model.errors import InputError
@@ -31,10 +32,14 @@ class Pom:
             if pom is None:
                 return
             yield pom
-            wanted = text_of(pom.root, "parent/artifactId")
-            relative = text_of(pom.root, "parent/relativePath") or ".."
-            pom = read_pom(os.path.join(pom.folder, relative)) if wanted else None
-            pom = pom if pom and text_of(pom.root, "artifactId") == wanted else None
+            pom = pom._parent
+
+    @cached_property
+    def _parent(self) -> "Pom | None":
+        wanted = text_of(self.root, "parent/artifactId")
+        relative = text_of(self.root, "parent/relativePath") or ".."
+        pom = read_pom(os.path.join(self.folder, relative)) if wanted else None
+        return pom if pom and text_of(pom.root, "artifactId") == wanted else None
 
     def inherited(self, path: str) -> str:
         return next(filter(None, (text_of(pom.root, path) for pom in self.lineage())), "")
