@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cpscan.audit.diff import diff as diff
-    from cpscan.audit.explain import explain as explain
-    from cpscan.audit.queries import jar_graphs as jar_graphs
-    from cpscan.audit.queries import tree as tree
-    from cpscan.audit.queries import which as which
-    from cpscan.audit.queries import why as why
-    from cpscan.audit.rules import rules as rules
-    from cpscan.audit.scan import scan as scan
+    from cpscan.api.diff import diff as diff
+    from cpscan.api.explain import explain as explain
+    from cpscan.api.queries import jar_graphs as jar_graphs
+    from cpscan.api.queries import tree as tree
+    from cpscan.api.queries import which as which
+    from cpscan.api.queries import why as why
+    from cpscan.api.rules import rules as rules
+    from cpscan.api.scan import scan as scan
     from cpscan.model.errors import CpscanError as CpscanError
     from cpscan.model.finding import Finding as Finding
     from cpscan.model.report import Answer as Answer
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 else:
     # Loaded on first use: every worker process imports this package, and needs none of it.
     _MODULES = {
-        "audit.diff": "diff",
-        "audit.explain": "explain",
-        "audit.queries": "jar_graphs tree which why",
-        "audit.rules": "rules",
-        "audit.scan": "scan",
+        "api.diff": "diff",
+        "api.explain": "explain",
+        "api.queries": "jar_graphs tree which why",
+        "api.rules": "rules",
+        "api.scan": "scan",
         "model.errors": "CpscanError",
         "model.finding": "Finding",
         "model.report": "Answer Classpath Explanation JarGraph Provenance",

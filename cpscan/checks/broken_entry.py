@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from cpscan.binary.arrays import where
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names
+from cpscan.formats.arrays import where
+from cpscan.loading.entries import FolderEntry
+from cpscan.loading.search_path import ABSENT, Place, Skipped, short_name
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
-from cpscan.scanner.entries import FolderEntry
-from cpscan.scanner.index import DAMAGED
-from cpscan.scanner.search_path import ABSENT, Place, Skipped, short_name
+from cpscan.store.index import DAMAGED
 
 RULE = "broken-entry"
 _SILENT = "The JVM skips it without a word, so its classes are missing or come from somewhere else."

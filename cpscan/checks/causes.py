@@ -3,20 +3,20 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from cpscan.binary.classfile import RELEASE_TO_MAJOR, ClassFile
-from cpscan.binary.names import binary_name, java_member, package_of
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import position
-from cpscan.delegation.engine import order_is_guaranteed
-from cpscan.jdk.removals import has_left
+from cpscan.formats.classfile import RELEASE_TO_MAJOR, ClassFile
+from cpscan.formats.names import binary_name, java_member, package_of
+from cpscan.loading.engine import order_is_guaranteed
+from cpscan.loading.entries import Entry
+from cpscan.loading.jdk.removals import has_left
+from cpscan.loading.search_path import Place
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Remedy
 from cpscan.model.launch import Element
-from cpscan.scanner.entries import Entry
-from cpscan.scanner.search_path import Place
 
 if TYPE_CHECKING:
-    from cpscan.linking.failure import Failure
+    from cpscan.analysis.failure import Failure
 
 
 class Cause(NamedTuple):

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from cpscan.binary.names import binary_name
 from cpscan.checks.causes import find_cause
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names, paths, position
+from cpscan.formats.names import binary_name
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import count
 
 if TYPE_CHECKING:
-    from cpscan.linking.failure import Failure
+    from cpscan.analysis.failure import Failure
 
 _WHY = {
     "reached": "An entry point reaches this, and nothing on the way guards it.",

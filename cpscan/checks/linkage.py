@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from cpscan.binary.names import binary_name, package_of
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names, names_of, paths
+from cpscan.formats.names import binary_name, package_of
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
 
 if TYPE_CHECKING:
-    from cpscan.linking.failure import Failure
+    from cpscan.analysis.failure import Failure
 
 RULES = ("missing-class", "missing-member", "incompatible-change", "illegal-access", "class-version", "invalid-class")
 _BY_THROWABLE = {

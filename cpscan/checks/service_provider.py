@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from cpscan.binary.names import binary_name
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names, names_of, paths, search_order
-from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.formats.names import binary_name
+from cpscan.loading.engine import order_is_guaranteed
+from cpscan.loading.search_path import Place
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import some
-from cpscan.scanner.search_path import Place
 
 RULE = "service-provider"
 

@@ -7,9 +7,9 @@ from itertools import combinations
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names, names_of, paths, search_order, version_key
 from cpscan.graph.overlaps import Shadowing
+from cpscan.loading.search_path import Place
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
 from cpscan.model.words import count, some
-from cpscan.scanner.search_path import Place
 
 RULE = "shadowed-class"
 _LIKENESS: dict[Likeness, str] = {

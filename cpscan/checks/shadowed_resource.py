@@ -6,14 +6,14 @@ from fnmatch import translate
 
 import numpy as np
 
-from cpscan.binary.arrays import hash_texts
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import names_of, paths, search_order
-from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.formats.arrays import hash_texts
+from cpscan.loading.engine import order_is_guaranteed
+from cpscan.loading.search_path import Place
+from cpscan.loading.services import SERVICES
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
-from cpscan.scanner.search_path import Place
-from cpscan.scanner.services import SERVICES
 
 RULE = "shadowed-resource"
 

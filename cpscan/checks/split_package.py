@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from cpscan.binary.names import binary_name
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import binary_names, names_of, paths
+from cpscan.formats.names import binary_name
+from cpscan.loading.search_path import Place
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import count, some
-from cpscan.scanner.search_path import Place
 
 RULE = "split-package"
 

@@ -5,17 +5,17 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cpscan.delegation.engine import Engine, order_is_guaranteed
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.overlaps import Overlaps, Shadowing
+from cpscan.loading.engine import Engine, order_is_guaranteed
+from cpscan.loading.search_path import Place, Scanner
 from cpscan.model.finding import Difference
 from cpscan.model.knowledge import Knowledge, Rivals
-from cpscan.scanner.library import Library
-from cpscan.scanner.search_path import Place, Scanner
+from cpscan.store.library import Library
 
 if TYPE_CHECKING:
+    from cpscan.analysis.linker import Linker
     from cpscan.graph.references import References
-    from cpscan.linking.linker import Linker
 
 
 class Subject:
@@ -41,7 +41,7 @@ class Subject:
 
     @cached_property
     def linker(self) -> "Linker":
-        from cpscan.linking.linker import Linker
+        from cpscan.analysis.linker import Linker
 
         twice = {name for names in self.overlaps.duplicates.values() for name in names}
         contests = [

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import names_of, paths
-from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.loading.engine import order_is_guaranteed
+from cpscan.loading.search_path import Place, short_name
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import size, some
-from cpscan.scanner.search_path import Place, short_name
 
 RULE = "unreachable-jar"
 

@@ -5,11 +5,11 @@ from itertools import combinations
 
 from cpscan.checks.subject import Subject
 from cpscan.checks.words import names_of, paths, search_order, version_key
-from cpscan.delegation.engine import order_is_guaranteed
+from cpscan.loading.engine import order_is_guaranteed
+from cpscan.loading.search_path import Place
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import some
-from cpscan.scanner.search_path import Place
 
 RULE = "version-conflict"
 

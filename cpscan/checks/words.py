@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cpscan.binary.names import binary_name
-from cpscan.delegation.engine import Engine
+from cpscan.formats.names import binary_name
+from cpscan.loading.engine import Engine
+from cpscan.loading.search_path import Place
 from cpscan.model.words import some
-from cpscan.scanner.search_path import Place
 
 
 def names_of(places: Iterable[Place]) -> list[str]:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import get_args
 
-from cpscan.binary.names import binary_name
+from cpscan.formats.names import binary_name
 from cpscan.graph.likeness import compare
 from cpscan.graph.overlaps import Shadowing
+from cpscan.loading.entries import Entry
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Difference, Likeness
-from cpscan.scanner.cache import Cache
-from cpscan.scanner.entries import Entry
-from cpscan.scanner.workers import run_jobs
+from cpscan.store.cache import Cache
+from cpscan.store.workers import run_jobs
 
 _CLASSES_A_JOB = 200
 _WORTH_WORKERS = 800

@@ -2,10 +2,10 @@
 
 import struct
 
-from cpscan.binary import bytecode as op
-from cpscan.binary.annotations import read_annotations
-from cpscan.binary.bootstraps import bootstrap_methods
-from cpscan.binary.classfile import (
+from cpscan.formats import bytecode as op
+from cpscan.formats.annotations import read_annotations
+from cpscan.formats.bootstraps import bootstrap_methods
+from cpscan.formats.classfile import (
     ABSTRACT,
     CONSTANT_SIZE,
     FINAL,
@@ -19,7 +19,7 @@ from cpscan.binary.classfile import (
     Member,
     Tag,
 )
-from cpscan.binary.names import binary_name, java_member
+from cpscan.formats.names import binary_name, java_member
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Difference
 

@@ -4,8 +4,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from cpscan.delegation.engine import Engine, order_is_guaranteed
-from cpscan.scanner.search_path import Place
+from cpscan.loading.engine import Engine, order_is_guaranteed
+from cpscan.loading.search_path import Place
 
 
 class Shadowing(NamedTuple):

@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cpscan.binary.arrays import where
-from cpscan.binary.names import binary_name, internal_name
-from cpscan.linking.linker import Linker
-from cpscan.scanner.entries import Entry
-from cpscan.scanner.search_path import Place
+from cpscan.analysis.linker import Linker
+from cpscan.formats.arrays import where
+from cpscan.formats.names import binary_name, internal_name
+from cpscan.loading.entries import Entry
+from cpscan.loading.search_path import Place
 
 _DESCRIPTOR = re.compile(
     r"[^/]*\.(xml|properties|conf|ya?ml|json)"

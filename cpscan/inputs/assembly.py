@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from cpscan.binary.archive import Archives
-from cpscan.binary.names import binary_name
+from cpscan.formats.archive import Archives
+from cpscan.formats.names import binary_name
 from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import amend, flat, loader_of, noted

@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from cpscan.binary.archive import Archive, Archives
-from cpscan.binary.manifest import Attributes, read_manifest
+from cpscan.formats.archive import Archive, Archives
+from cpscan.formats.manifest import Attributes, read_manifest
 from cpscan.inputs.paths import real_path
 from cpscan.model.errors import FormatError, InputError
 from cpscan.model.request import Request

@@ -2,8 +2,8 @@
 
 import re
 
-from cpscan.binary.archive import Archive
-from cpscan.binary.manifest import read_manifest
+from cpscan.formats.archive import Archive
+from cpscan.formats.manifest import read_manifest
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError
 

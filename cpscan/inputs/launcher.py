@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from cpscan.binary.names import binary_name
+from cpscan.formats.names import binary_name
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context, home_of
 from cpscan.inputs.launches import UNNAMED

@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 
-from cpscan.binary.names import binary_name
+from cpscan.formats.names import binary_name
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import distribution, ear, spring_boot, tomcat, web

@@ -7,7 +7,7 @@ import re
 import stat
 import sys
 
-from cpscan.binary import limits
+from cpscan.formats import limits
 from cpscan.model.errors import InputError, LimitError
 
 STDIN = "-"

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from cpscan.model.coordinate import Coordinate
+from cpscan.model.gap import Gap
 
 NESTED = "!/"
 
@@ -98,3 +99,4 @@ class Launch(Struct, frozen=True, kw_only=True):
     removed: tuple[str, ...] = ()  # jars that a manifest names and a fix takes away
     build: Build | None = None
     notes: tuple[str, ...] = ()  # what the input cannot show
+    gaps: tuple[Gap, ...] = ()  # what the input cannot show

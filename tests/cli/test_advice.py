@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cpscan.audit import rechecking
+from cpscan.fixes import rechecking
 
 WILDCARD = "-cp", "lib/*", "--main", "shop.Main", "--format", "json"
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["cpscan"]):
-    from cpscan.scanner.indexer import index_classes
-    from tests.binary import properties, specimens
+    from cpscan.store.indexer import index_classes
+    from tests.formats import properties, specimens
     from tests.inputs.making import zipped
 
 

@@ -12,7 +12,7 @@ import tempfile
 import atheris
 
 with atheris.instrument_imports(include=["cpscan"]):
-    from cpscan.binary.archive import Archives
+    from cpscan.formats.archive import Archives
     from cpscan.inputs import recognition
     from cpscan.inputs.builds import reports  # noqa: F401
     from cpscan.inputs.context import Context

@@ -12,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 import cpscan
-from tests.binary.specimens import mutated
+from tests.formats.specimens import mutated
 from tests.inputs.making import jar, write
 
 

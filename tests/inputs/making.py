@@ -8,7 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from cpscan.binary.archive import Archives
+from cpscan.formats.archive import Archives
 from cpscan.inputs import describe
 from cpscan.model.errors import InputError
 from cpscan.model.request import Request

@@ -1,6 +1,6 @@
 import pytest
 
-from cpscan.audit.advice import advise, apply_remedy
+from cpscan.fixes.advice import advise, apply_remedy
 from cpscan.graph.dependencies import dependency_paths, lost_versions
 from cpscan.model.finding import Finding, Remedy
 from tests.inputs.making import dependencies, install, jar, launch, loader, pom, write

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from cpscan.binary import limits
-from cpscan.binary.archive import Archives
+from cpscan.formats import limits
+from cpscan.formats.archive import Archives
 from cpscan.inputs.coordinates import identify
 from cpscan.inputs.text import clean_log, read_text
 from cpscan.model.errors import InputError, LimitError

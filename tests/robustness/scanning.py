@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from tests.binary.specimens import class_file
 from tests.cli.running import Outcome
+from tests.formats.specimens import class_file
 from tests.inputs.making import jar
 
 SCAN = ("scan", "--release", "17", "--format", "json")

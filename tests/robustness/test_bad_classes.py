@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.binary.specimens import class_file, jdk_classes, mutated
+from tests.formats.specimens import class_file, jdk_classes, mutated
 from tests.inputs.making import jar, write
 from tests.robustness.scanning import SCAN, assert_refused, assert_reported, conflict, messages
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from cpscan.scanner.library import Library
-from tests.binary.specimens import class_file, restated
+from cpscan.store.library import Library
+from tests.formats.specimens import class_file, restated
 from tests.inputs.making import jar, write, zipped
 from tests.robustness.scanning import SCAN, assert_refused, assert_reported, conflict
 

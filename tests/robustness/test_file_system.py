@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from tests.binary.specimens import class_file
+from tests.formats.specimens import class_file
 from tests.inputs.making import jar, write
 from tests.robustness.scanning import SCAN, assert_refused, assert_reported, conflict
 

@@ -8,9 +8,9 @@ from functools import cache
 
 import pytest
 
-from cpscan.binary import limits
-from tests.binary.specimens import class_file
+from cpscan.formats import limits
 from tests.cli.running import ROOT
+from tests.formats.specimens import class_file
 from tests.inputs.making import write, zipped
 from tests.robustness.scanning import SCAN, assert_refused, assert_reported, conflict, messages, run_after
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from cpscan.binary.archive import Archives
+from cpscan.formats.archive import Archives
 from cpscan.inputs import paths
 from cpscan.inputs.deployed.package import Exploded, Packed
 from cpscan.model.coordinate import Coordinate

@@ -3,9 +3,9 @@
 import os
 from abc import ABC, abstractmethod
 
-from cpscan.binary import limits
-from cpscan.binary.archive import Archive
-from cpscan.binary.manifest import MANIFEST, Attributes
+from cpscan.formats import limits
+from cpscan.formats.archive import Archive
+from cpscan.formats.manifest import MANIFEST, Attributes
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context, main_attributes
 from cpscan.inputs.xml import Xml, parse_xml

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from cpscan.binary.archive import STORED
+from cpscan.formats.archive import STORED
 from cpscan.inputs.deployed.package import Package, Packed
 from cpscan.inputs.launches import amend, loader_of, noted, unversioned
 from cpscan.model.errors import InputError

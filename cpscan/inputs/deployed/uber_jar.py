@@ -3,7 +3,7 @@
 import os
 import re
 
-from cpscan.binary.archive import Archive
+from cpscan.formats.archive import Archive
 from cpscan.inputs.launches import noted
 from cpscan.model.launch import Launch
 

@@ -1,0 +1,91 @@
+"""What an entry says of a library that it refers to and that is not there."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from cpscan.analysis.classes import MISSING
+from cpscan.analysis.resolution import Resolver
+from cpscan.formats.module_info import MODULE_INFO, read_module_info
+from cpscan.formats.names import binary_name, package_of
+from cpscan.inputs.xml import salvage_xml, text_of
+from cpscan.loading.search_path import Place
+from cpscan.model.errors import FormatError
+from cpscan.store.index import Use
+
+Need = Literal["optional", "required", "unknown"]
+
+_CLAUSE = re.compile(r'(?:[^,"]|"[^"]*")+')
+_COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "core", "apache", "google", "commons"])
+
+
+class Needs:
+    def __init__(self, resolver: Resolver) -> None:
+        self._table, table = resolver.table, resolver.table
+        self._probed: dict[Place, set[str]] = {}
+        for type_ in np.unique(
+            table.index.ref_type[(resolver.use >= Use.NAME.value) & (resolver.owner == MISSING)]
+        ).tolist():
+            self._probed.setdefault(table.places[table.type_place[type_]], set()).add(
+                package_of(table.index.types[type_])
+            )
+        self._needs: dict[tuple[Place, str], Need] = {}
+        self._poms: dict[Place, list[tuple[str, str, bool]]] = {}
+
+    def probes(self, place: Place) -> bool:
+        """Whether it names in a string any class that is absent."""
+        return bool(self._probed.get(place, set()) - {""})
+
+    def of(self, place: Place, name: str) -> Need:
+        package = package_of(name)
+        if (place, package) not in self._needs:
+            optional = self._is_probed(place, package) or _osgi_optional(place, package) or _static(place, package)
+            self._needs[place, package] = "optional" if optional else self._by_pom(place, package)
+        return self._needs[place, package]
+
+    def _is_probed(self, place: Place, package: str) -> bool:
+        stem = package.split("/")[:3]
+        return any(
+            other and other.split("/")[: len(stem)] == stem[: other.count("/") + 1]
+            for other in self._probed.get(place, ())
+        )
+
+    def _by_pom(self, place: Place, package: str) -> Need:
+        """Nothing links a package to an artifact but likeness of names, so the best match decides."""
+        if place not in self._poms:
+            self._poms[place] = _dependencies(place)
+        words = set(package.split("/")) - _COMMON_WORDS
+        scores = [
+            (len(words & set(re.split(r"[.-]", f"{group}.{artifact}"))), optional)
+            for group, artifact, optional in self._poms[place]
+        ]
+        score, optional = max(scores, default=(0, False))
+        return "unknown" if not score else "optional" if optional else "required"
+
+
+def _osgi_optional(place: Place, package: str) -> bool:
+    clauses = _CLAUSE.findall(place.entry.attributes.get("import-package", ""))
+    return any("optional" in clause and binary_name(package) in map(str.strip, clause.split(";")) for clause in clauses)
+
+
+def _static(place: Place, package: str) -> bool:
+    try:
+        data = place.entry.read_resource(MODULE_INFO)
+        modules = read_module_info(data).requires_static if data else ()
+    except FormatError:
+        return False
+    return any(f"{binary_name(package)}.".startswith(f"{module}.") for module in modules)
+
+
+def _dependencies(place: Place) -> list[tuple[str, str, bool]]:
+    """The group and artifact of each dependency in the jar's own POM, and whether users can do without it."""
+    coordinate = place.coordinate
+    pom = f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml" if coordinate else None
+    rows = salvage_xml(place.entry.read_resource(pom), "dependencies/dependency") if pom else []
+    fields = ([text_of(row, tag) for tag in ("groupId", "artifactId", "scope", "optional")] for row in rows)
+    return [
+        (group, name, optional == "true" or scope in ("provided", "system"))
+        for group, name, scope, optional in fields
+        if scope != "test"
+    ]

@@ -1,0 +1,64 @@
+"""An engine's loaders as the plain values of a report."""
+
+import re
+
+from cpscan.loading.engine import Engine
+from cpscan.loading.search_path import Place, Skipped
+from cpscan.model.finding import Finding
+from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
+
+_VERSION = re.compile(r"[-_]v?\d+(?:[.-][\w+]+)*?(?=(\.[a-zA-Z]ar|\.zip)?$)")
+
+
+def entry_info(place: Place | Skipped) -> EntryInfo:
+    opened = place if isinstance(place, Place) else None
+    coordinate = opened.coordinate if opened else place.element.coordinate
+    if coordinate:
+        artifact = (
+            coordinate.module if coordinate.group else coordinate.artifact
+        ) + f":{coordinate.classifier}".rstrip(":")
+    else:
+        artifact = _VERSION.sub("", place.name, 1).removesuffix(".jar")
+    return EntryInfo(
+        path=place.path,
+        coordinate=str(coordinate) if coordinate and coordinate.group else None,
+        artifact=artifact,
+        version=coordinate.version if coordinate else None,
+        classes=len(opened.entry.classes) if opened and not opened.jdk else 0,
+        size=opened.entry.size if opened else 0,
+        jdk=bool(opened and opened.jdk),
+        own=place.element.own,
+        named_by=place.named_by.path if place.named_by else None,
+        unordered=place.element.unordered,
+        problem=place.problem if isinstance(place, Skipped) else None,
+    )
+
+
+def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), notes: tuple[str, ...] = ()) -> Classpath:
+    loaders = tuple(
+        LoaderInfo(
+            loader.name,
+            loader.parent.name if loader.parent else None,
+            loader.spec.delegation,
+            tuple(map(entry_info, [*loader.modules, *(x for x in loader.listing if _is_listed(x))])),
+        )
+        for loader in engine.loaders.values()
+    )
+    if engine.jdk.home is None:
+        notes += (
+            f"No JDK was read: a table of Java {engine.jdk.release}'s packages stood in, so the JDK's own classes and "
+            "members went unchecked. Give --java-home to check them.",
+        )
+    return Classpath(
+        name=engine.launch.name,
+        release=engine.jdk.release,
+        java_home=engine.jdk.home,
+        loaders=loaders,
+        findings=findings,
+        notes=engine.launch.notes + notes,
+    )
+
+
+def _is_listed(entry: Place | Skipped) -> bool:
+    """What only a manifest names and the JVM does not find is a finding, not a part of the path."""
+    return isinstance(entry, Place) or entry.named_by is None or entry.listed

@@ -1,0 +1,79 @@
+"""A scan: analyse, apply the policy, and compare with the baseline."""
+
+import logging
+import os
+
+from msgspec import structs
+
+from cpscan.api.analysis import analyse
+from cpscan.api.lookup import class_names
+from cpscan.api.queries import Path, Progress, Target, prepare
+from cpscan.api.session import Session
+from cpscan.gate import bans
+from cpscan.gate import baseline as baselines
+from cpscan.gate.judging import baseline_keys, identities, judge, only_new
+from cpscan.gate.policy import Policy
+from cpscan.model.errors import InputError
+from cpscan.model.report import Classpath
+from cpscan.model.verdict import DEFAULTS, Report, Settings, is_unread
+
+log = logging.getLogger("cpscan")
+
+
+def scan(
+    target: Target = (),
+    settings: Settings = DEFAULTS,
+    *,
+    baseline: Path | None = None,
+    update_baseline: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """What is wrong with a classpath. `progress` is told how much is done, and of how much."""
+    session, policy = prepare(target, settings, progress)
+    path = os.fspath(baseline) if baseline is not None else policy.baseline
+    accepted = _baseline(path, update_baseline)  # first, so that a bad file does not wait for a long scan
+    report = assess(session, policy, check_fixes=settings.check_fixes)
+    if path is None:
+        return report
+    keys = baseline_keys(report, session.request.scope)
+    if update_baseline:
+        if unread := [finding.message for finding in report.findings if is_unread(finding)]:
+            raise InputError("\n  ".join([f"{path} was not written, since not all input could be read:", *unread]))
+        accepted = dict(zip(keys, map(identities, report.classpaths)))
+        baselines.update(path, accepted, policy.rules)
+        log.info("wrote the baseline %s", path)
+    return structs.replace(only_new(report, accepted, keys), baseline=path)
+
+
+def _baseline(path: str | None, updating: bool) -> baselines.Baseline:
+    if path is None:
+        if updating:
+            raise InputError("--update-baseline needs --baseline FILE, or `baseline` in cpscan.toml")
+        return {}
+    if path in ("", "-"):
+        raise InputError("--baseline needs the name of a file")
+    if updating:
+        return baselines.existing(path)
+    if not os.path.exists(path):
+        raise InputError(f"there is no baseline {path}; write it with --update-baseline")
+    return baselines.read(path)
+
+
+def assess(session: Session, policy: Policy, *, check_fixes: bool = False) -> Report:
+    """A scan that knows of no baseline."""
+    rules = [rule for rule in policy.rules if rule != "banned"]
+    classpaths = analyse(session, policy.knowledge, rules, policy.grade, check_fixes=check_fixes)
+    if policy.bans and "banned" in policy.rules:
+        classpaths = _with_bans(classpaths, session, policy)
+    return judge(classpaths, policy)
+
+
+def _with_bans(classpaths: list[Classpath], session: Session, policy: Policy) -> list[Classpath]:
+    from cpscan.fixes.advice import advise
+
+    holders = {ban.package: class_names(session, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
+    result = []
+    for classpath, launch in zip(classpaths, session.launches, strict=True):
+        banned = (advise(finding, launch) for finding in bans.banned(classpath, policy.bans, holders))
+        result.append(structs.replace(classpath, findings=(*classpath.findings, *banned)))
+    return result

@@ -1,0 +1,103 @@
+"""One request, read once: its launches, their JDKs, and the entries that they share."""
+
+import logging
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from cpscan.formats.archive import Archives
+from cpscan.inputs import describe
+from cpscan.loading.engine import Engine
+from cpscan.loading.jdk.layout import Jdk, read_jdk
+from cpscan.loading.search_path import ABSENT, Place, Scanner, Skipped
+from cpscan.model.errors import InputError
+from cpscan.model.knowledge import Knowledge
+from cpscan.model.launch import Launch
+from cpscan.model.request import Request
+
+if TYPE_CHECKING:
+    from cpscan.checks.subject import Subject
+    from cpscan.graph.comparisons import Comparisons
+    from cpscan.store.library import Library, Progress
+
+
+class Session:
+    def __init__(self, request: Request, progress: "Progress | None" = None) -> None:
+        self.request, self._progress = request, progress
+        self._archives = Archives()
+        self._scanner = Scanner(self._archives)
+        self._jdks: dict[str | int | None, Jdk] = {}
+
+    @cached_property
+    def launches(self) -> list[Launch]:
+        return describe(self.request, self._archives, lambda home: self._jdk(home, None).release)
+
+    @cached_property
+    def unchecked_engines(self) -> list[Engine]:
+        return [self.engine(launch) for launch in self.launches]
+
+    @cached_property
+    def engines(self) -> list[Engine]:
+        self.require_an_entry()
+        return self.unchecked_engines
+
+    def require_an_entry(self) -> None:
+        skipped = [x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output]
+        found = any(engine.places for engine in self.unchecked_engines)
+        if skipped and not found and all(x.problem == ABSENT for x in skipped):
+            raise InputError(f"no entry of the classpath exists, starting with {skipped[0].path}")
+
+    def _listed(self) -> Iterator[Place | Skipped]:
+        return (x for engine in self.unchecked_engines for loader in engine.loaders.values() for x in loader.listing)
+
+    def warn_of_skipped_entries(self) -> None:
+        """A scan reports them as findings. For any other answer they may be the whole reason."""
+        skipped = {x.path: x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output}
+        for entry in skipped.values():
+            if entry.listed or entry.problem != ABSENT:
+                logging.getLogger("cpscan").warning("%s is skipped: %s", entry.name, entry.problem)
+
+    def beside(self, request: Request) -> "Session":
+        """A session for another request that reads no entry a second time."""
+        other = Session(request, self._progress)
+        other._archives, other._scanner = self._archives, self._scanner
+        other.library, other._comparisons = self.library, self._comparisons
+        return other
+
+    def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
+        """The same launches on another JDK, with no input read again."""
+        other = self.beside(structs.replace(self.request, java_home=java_home, release=release))
+        other.launches = [structs.replace(launch, java_home=java_home, release=release) for launch in self.launches]
+        return other
+
+    def _jdk(self, home: str | None, release: int | None) -> Jdk:
+        if (key := home or release) not in self._jdks:
+            if home:
+                self._jdks[key] = read_jdk(home, self._archives)
+            else:
+                from cpscan.loading.jdk.table import table_jdk
+
+                self._jdks[key] = table_jdk(release)
+        return self._jdks[key]
+
+    def engine(self, launch: Launch) -> Engine:
+        return Engine(launch, self._jdk(launch.java_home, launch.release), self._scanner)
+
+    @cached_property
+    def library(self) -> "Library":
+        from cpscan.store.library import Library
+
+        return Library(cache=self.request.cache, progress=self._progress)
+
+    @cached_property
+    def _comparisons(self) -> "Comparisons":
+        from cpscan.graph.comparisons import Comparisons
+
+        return Comparisons(self.library.cache)
+
+    def subject(self, engine: Engine, knowledge: Knowledge | None = None) -> "Subject":
+        from cpscan.checks.subject import Subject
+
+        return Subject(engine, knowledge or Knowledge(), self._scanner, self.library, self._comparisons)

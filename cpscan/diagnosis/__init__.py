@@ -1,0 +1,1 @@
+"""From an error that a JVM threw to a diagnosis."""

@@ -1,0 +1,196 @@
+"""Loading a class: finding it, then the checks of `defineClass` (JVMS 5.3.5), with the JVM's errors."""
+
+from typing import NamedTuple
+
+from cpscan.formats.classfile import (
+    FINAL,
+    INTERFACE,
+    PREVIEW_MINOR,
+    PRIVATE,
+    PROTECTED,
+    PUBLIC,
+    RELEASE_TO_MAJOR,
+    STATIC,
+    ClassFile,
+    version_of,
+)
+from cpscan.formats.names import binary_name, package_of
+from cpscan.loading.engine import Engine
+from cpscan.loading.loaders import Loader
+from cpscan.loading.search_path import Place
+from cpscan.model.errors import FormatError
+
+NOT_FOUND = "ClassNotFoundException"
+NO_CLASS_DEF = "NoClassDefFoundError"
+INCOMPATIBLE = "IncompatibleClassChangeError"
+ILLEGAL_ACCESS = "IllegalAccessError"
+TOO_NEW = "UnsupportedClassVersionError"
+_FIRST_WITH_INCOMPATIBLE_FINAL = 16
+DEEPEST = 200  # far past any real hierarchy; the JVM's own stack gives out too
+
+
+class LoadError(NamedTuple):
+    """What the JVM throws, and the class that is at fault: the one being defined, or a supertype of it."""
+
+    throws: str
+    message: str
+    name: str  # the class whose definition fails first
+    place: Place | None
+    culprit: str
+
+
+class FinalMethod(NamedTuple):
+    owner: str
+    package: tuple[str, str] | None  # the loader and package that alone can see it, if it is package-private
+
+
+class Defined(NamedTuple):
+    """What defining a subclass needs to know."""
+
+    flags: int
+    permitted: list[str] | None
+    final_methods: dict[tuple[str, str], FinalMethod]  # by name and descriptor, inherited ones too
+
+
+class Definer:
+    """Remembers each outcome, as a loader remembers the classes that it has loaded."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._outcomes: dict[tuple[Place, str], Defined | LoadError] = {}
+        self._under_way: set[tuple[Place, str]] = set()
+
+    def load_class(self, loader: Loader, name: str, *, assume: bool = True) -> tuple[Place | None, LoadError | None]:
+        place = self._engine.find(loader, name, assume=assume)
+        if place is None:
+            return None, LoadError(NOT_FOUND, binary_name(name), name, None, name)
+        return place, None if place.jdk or place.assumed else self.error_of(place, name)
+
+    def error_of(self, place: Place, name: str) -> LoadError | None:
+        outcome = self._define(place, name)
+        return outcome if isinstance(outcome, LoadError) else None
+
+    def _define(self, place: Place, name: str) -> Defined | LoadError:
+        key = place, name
+        if key in self._under_way:
+            return LoadError("ClassCircularityError", name, name, place, name)
+        if len(self._under_way) > DEEPEST:
+            return LoadError("StackOverflowError", f"{name} has too many superclasses", name, place, name)
+        if key not in self._outcomes:
+            self._under_way.add(key)
+            self._outcomes[key] = self._check(place, name)
+            self._under_way.remove(key)
+        return self._outcomes[key]
+
+    def _check(self, place: Place, name: str) -> Defined | LoadError:
+        if refusal := refusal_of(place, package_of(name), self._engine.jdk.release):
+            return LoadError(*refusal, name, place, name)
+        try:
+            data = place.entry.read_class(name)
+        except FormatError as error:
+            return LoadError(NOT_FOUND, f"{binary_name(name)} ({error})", name, place, name)
+        if place.facts and place.facts.is_altered(place.entry.member(f"{name}.class") or "", data):
+            return LoadError("SecurityException", f"digest error for {name}.class", name, place, name)
+        try:
+            if message := self._version_error(name, *version_of(data)):
+                return LoadError(TOO_NEW, message, name, place, name)
+            file = ClassFile(data)
+            permitted = file.class_list("PermittedSubclasses") if file.major >= 61 else None
+        except FormatError as error:
+            return LoadError("ClassFormatError", f"{error} in class file {name}", name, place, name)
+        if file.name != name:
+            return LoadError(NO_CLASS_DEF, f"{name} (wrong name: {file.name})", name, place, name)
+        if not (place.jdk or place.assumed):
+            for supertype in (*file.interfaces, *filter(None, [file.superclass])):
+                if failure := self._check_supertype(place, file, supertype):
+                    return failure
+        inherited = self._final_methods_above(place, file)
+        if failure := self._check_overriding(place, file, inherited):
+            return failure
+        package = place.loader, package_of(name)
+        own = {
+            (x.name, x.descriptor): FinalMethod(name, None if x.flags & (PUBLIC | PROTECTED) else package)
+            for x in ([] if file.flags & FINAL else file.methods)
+            if x.flags & (FINAL | PRIVATE) == FINAL
+        }
+        return Defined(file.flags, permitted, inherited | own if own else inherited)
+
+    def _final_methods_above(self, place: Place, file: ClassFile) -> dict[tuple[str, str], FinalMethod]:
+        if not file.superclass or not (
+            holder := self._engine.find(self._engine.loaders[place.loader], file.superclass)
+        ):
+            return {}
+        parent = self._define(holder, file.superclass)
+        return parent.final_methods if isinstance(parent, Defined) else {}
+
+    def _check_overriding(
+        self, place: Place, file: ClassFile, inherited: dict[tuple[str, str], FinalMethod]
+    ) -> LoadError | None:
+        for method in file.methods:
+            final = None if method.flags & (PRIVATE | STATIC) else inherited.get((method.name, method.descriptor))
+            if final and final.package in (None, (place.loader, package_of(file.name))):
+                overridden = f"{binary_name(final.owner)}.{method.name}{method.descriptor}"
+                message = f"class {binary_name(file.name)} overrides final method {overridden}"
+                throws = INCOMPATIBLE if self._engine.jdk.release >= _FIRST_WITH_INCOMPATIBLE_FINAL else "VerifyError"
+                return LoadError(throws, message, file.name, place, final.owner)
+        return None
+
+    def _version_error(self, name: str, major: int, minor: int) -> str | None:
+        newest, version = self._engine.jdk.release + RELEASE_TO_MAJOR, f"(class file version {major}.{minor})"
+        if major > newest:
+            return (
+                f"{name} has been compiled by a more recent version of the Java Runtime {version}, "
+                f"this version of the Java Runtime only recognizes class file versions up to {newest}.0"
+            )
+        if minor == PREVIEW_MINOR and major >= 55 and not (major == newest and self._engine.launch.vm.enable_preview):
+            return f"Preview features are not enabled for {name} {version}"
+        return f"{name} {version} was compiled with an invalid major version" if major < 45 else None
+
+    def _check_supertype(self, place: Place, file: ClassFile, supertype: str) -> LoadError | None:
+        holder = self._engine.find(self._engine.loaders[place.loader], supertype)
+        if holder is None:
+            return LoadError(NO_CLASS_DEF, supertype, file.name, place, supertype)
+        parent = self._define(holder, supertype)
+        if isinstance(parent, LoadError):
+            return parent._replace(throws=NO_CLASS_DEF) if parent.throws == NOT_FOUND else parent
+        objection = None if holder.entry.opaque else self._objection(place, file, holder, supertype, parent)
+        return LoadError(*objection, file.name, place, supertype) if objection else None
+
+    def _objection(
+        self, place: Place, file: ClassFile, holder: Place, name: str, parent: Defined
+    ) -> tuple[str, str] | None:
+        child, above, extends = f"class {binary_name(file.name)}", binary_name(name), name == file.superclass
+        if extends and parent.flags & INTERFACE:
+            return INCOMPATIBLE, f"{child} has interface {above} as super class"
+        if not extends and not parent.flags & INTERFACE:
+            return INCOMPATIBLE, f"{child} can not implement {above}, because it is not an interface"
+        if extends and parent.flags & FINAL:
+            if self._engine.jdk.release < _FIRST_WITH_INCOMPATIBLE_FINAL:
+                return "VerifyError", "Cannot inherit from final class"
+            return INCOMPATIBLE, f"{child} cannot inherit from final class {above}"
+        if parent.permitted is not None and (file.name not in parent.permitted or holder.loader != place.loader):
+            verb = "inherit from sealed class" if extends else "implement sealed interface"
+            return INCOMPATIBLE, f"{child} cannot {verb} {above}"
+        layer, package = self._engine.layer, package_of(name)
+        denial = layer.denial(place.module, holder.module, package) if layer else None
+        same_package = package == package_of(file.name) and (holder.loader == place.loader or holder.assumed)
+        if denial or not (parent.flags & PUBLIC or same_package):
+            role = "superclass" if extends else "superinterface"
+            return ILLEGAL_ACCESS, f"{child} cannot access its {role} {above}" + (
+                f" because {denial}" if denial else ""
+            )
+        return None
+
+
+def refusal_of(place: Place, package: str, release: int) -> tuple[str, str] | None:
+    """Why no class of this package can be defined from this entry, whatever its bytes."""
+    if place.jdk or place.assumed:
+        return None
+    if malformed := place.malformed_for(package):
+        return NOT_FOUND, f"the manifest of {place.name} is malformed ({malformed})"
+    if place.facts and not place.module and place.facts.stale_signature:
+        return "SecurityException", "Invalid signature file digest for Manifest main attributes"
+    trusted = place.loader == "boot" or (place.loader == "platform" and release > 8)
+    if not trusted and f"{package}/".startswith("java/"):
+        return "SecurityException", f"Prohibited package name: {binary_name(package)}"
+    return None

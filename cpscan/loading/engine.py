@@ -1,0 +1,144 @@
+"""Delegation: which entries a loader tries for a name, in what order. Every other layer asks here."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import filterfalse
+from typing import Literal, NamedTuple
+
+from cpscan.formats.names import package_of
+from cpscan.loading.jdk.layout import Jdk
+from cpscan.loading.jdk.resolution import BootLayer
+from cpscan.loading.loaders import Loader, build_loaders
+from cpscan.loading.search_path import Place, Scanner
+from cpscan.model.errors import InputError
+from cpscan.model.launch import Launch
+
+
+class Step(NamedTuple):
+    """One loader searching its own entries."""
+
+    loader: Loader
+    where: Literal["module", "path"]
+    places: list[Place]  # those that hold the package
+
+
+class Engine:
+    """The loaders of one launch on one JDK."""
+
+    def __init__(self, launch: Launch, jdk: Jdk, scanner: Scanner) -> None:
+        self.launch, self.jdk = launch, jdk
+        self.layer = BootLayer(jdk, launch.vm, scanner) if jdk.release > 8 else None
+        self.loaders = build_loaders(launch, jdk, self.layer, scanner)
+        self._suppliers: dict[tuple[str, str], list[Place]] = {}
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Every entry that is not the JDK's, parents first."""
+        return [x for loader in self.loaders.values() for x in loader.modules + loader.path if not x.jdk]
+
+    def loader(self, name: str | None) -> Loader:
+        """None is the application's own; ext and platform are one loader."""
+        name = name or self.launch.application
+        if name in ("ext", "platform"):
+            name = "platform" if self.layer else "ext"
+        if name not in self.loaders:
+            raise InputError(f"there is no loader named {name}; there are {', '.join(self.loaders)}")
+        return self.loaders[name]
+
+    def route(self, loader: Loader, package: str) -> list[Step]:
+        """The steps of `loadClass` for a class of this package. The first step that finds the name decides."""
+        owner = self.layer.owners.get(package) if self.layer and loader.built_in else None
+        if owner and (loader.parent or owner.places[-1].loader == "boot"):
+            return [Step(self.loaders[owner.places[-1].loader], "module", owner.places)]
+        own = [Step(loader, "path", loader.holders.get(package, []))]
+        if loader.parent is None:
+            return own
+        above = self.route(loader.parent, package)
+        if loader.spec.delegation == "webapp":
+            jdk = self.route(self.loader("platform"), package)
+            rest = [step for step in above if step not in jdk]
+            return jdk + (rest + own if _goes_to_parent(loader, package) else own + rest)
+        child_first = loader.spec.delegation == "child-first" and not f"{package}/".startswith("java/")
+        return own + above if child_first and not _goes_to_parent(loader, package) else above + own
+
+    def suppliers(self, loader: Loader, package: str) -> list[Place]:
+        key = loader.name, package
+        if (places := self._suppliers.get(key)) is None:
+            places = self._suppliers[key] = [place for step in self.route(loader, package) for place in step.places]
+        return places
+
+    def find(self, loader: Loader, name: str, *, assume: bool = True) -> Place | None:
+        """The copy that the loader tries. `assume` falls back on the jars that a build only compiles against."""
+        package, failed = package_of(name), list[Place]()
+        suppliers = self.suppliers(loader, package)
+        for place in suppliers:
+            if place.entry.has_class(name) and not (failed and failed[-1].loader == place.loader):
+                if not _passes_on(place, suppliers, package):
+                    return place
+                failed.append(place)
+        if failed:
+            return failed[0]
+        assumed = (place for above in loader.lineage for place in above.assumed if assume or place.jdk)
+        return next((place for place in assumed if place.entry.has_class(name)), None)
+
+    def winners(self, loader: Loader, package: str) -> Iterator[tuple[Place, Mapping[str, int]]]:
+        """`find` for a whole package: each entry outside the JDK, with the rows of the classes that it wins."""
+        suppliers = self.suppliers(loader, package)
+        taken: set[str] = set()
+        irregular = any(_passes_on(place, suppliers, package) for place in suppliers)
+        for at, place in enumerate(suppliers):
+            if not place.jdk:
+                rows = place.entry.packages.get(package, {})
+                if irregular:
+                    rows = {name: row for name, row in rows.items() if self.find(loader, name) is place}
+                if not taken.isdisjoint(rows):
+                    rows = {name: rows[name] for name in filterfalse(taken.__contains__, rows)}
+                for jdk in (earlier.entry for earlier in suppliers[:at] if earlier.jdk):
+                    rows = {name: row for name, row in rows.items() if not jdk.has_class(name)}
+                yield place, rows
+                taken.update(rows if at + 1 < len(suppliers) else ())
+
+    def copies(self, loader: Loader, name: str) -> list[Place]:
+        """Every copy that the loader or its ancestors hold, tried or not, in search order."""
+        package = package_of(name)
+        hidden = (place for above in loader.lineage for place in above.holders.get(package, ()))
+        return [x for x in dict.fromkeys([*self.suppliers(loader, package), *hidden]) if x.entry.has_class(name)]
+
+    def resource_order(self, loader: Loader, name: str = "") -> list[Place]:
+        """The entries in the order of `getResources`, which package ownership does not affect."""
+        above = self.resource_order(loader.parent, name) if loader.parent else []
+        own = loader.modules + loader.resource_path
+        parent_first = loader.spec.delegation == "parent-first" or _goes_to_parent(loader, package_of(name))
+        return above + own if parent_first else own + above
+
+    def get_resources(self, loader: Loader, name: str) -> list[Place]:
+        found: dict[object, Place] = {}
+        for place in self.resource_order(loader, name):
+            if serves_resource(place, name) and place.entry.member(name):
+                found.setdefault(place.module.name if place.module else place, place)  # a patch hides its module's
+        return list(found.values())
+
+
+def serves_resource(place: Place, name: str) -> bool:
+    """False where an index or a module's encapsulation hides the name."""
+    if place.module is None:
+        return not place.serves or place.serves(name)
+    package = package_of(name)
+    if place.module.open or name.endswith((".class", "/")) or package not in (place.module.packages or ()):
+        return True
+    return place.module.opens.get(package) == ()
+
+
+def order_is_guaranteed(winner: Place, *others: Place) -> bool:
+    unordered = winner.element.unordered
+    return not unordered or all(winner.loader != x.loader or unordered != x.element.unordered for x in others)
+
+
+def _passes_on(place: Place, suppliers: list[Place], package: str) -> bool:
+    """A malformed manifest ends its own loader's search with "not found", so the next loader gets its turn."""
+    return place.loader != suppliers[-1].loader and bool(place.malformed_for(package))
+
+
+def _goes_to_parent(loader: Loader, package: str) -> bool:
+    rules = [(len(prefix), first) for prefix, first in loader.spec.parent_first if f"{package}/".startswith(prefix)]
+    return max(rules, default=(0, False))[1]
