@@ -9,12 +9,14 @@ from cpscan.checks.registry import reads_all_classes, run_checks
 from cpscan.fixes.rechecking import Grade, Rechecker
 from cpscan.loading.engine import Engine
 from cpscan.model.finding import Finding
+from cpscan.model.gap import Gap
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.report import Classpath
 from cpscan.store.workers import run_jobs, start_method
 
-_NO_ENTRY_POINT = "There is no entry point, so no failure is predicted as an error. Name one with --main."
-_NOT_ALL_TRIED = "To save time, some fixes were not re-checked. --check-fixes tries them all."
+_NO_ENTRY_POINT = Gap(
+    "no-entry-point", "There is no entry point, so no failure is predicted as an error. Name one with --main."
+)
 
 
 class _Scan(NamedTuple):
@@ -22,7 +24,7 @@ class _Scan(NamedTuple):
     knowledge: Knowledge
     rules: Collection[str]
 
-    def check(self, engine: Engine) -> tuple[list[Finding], tuple[str, ...]]:
+    def check(self, engine: Engine) -> tuple[list[Finding], tuple[Gap, ...]]:
         subject = self.session.subject(engine, self.knowledge)
         findings = run_checks(subject, self.rules)
         unentered = subject.is_linked and engine.places and not subject.linker.entry_points.exist
@@ -41,11 +43,8 @@ def analyse(
     results += run_jobs(_check, scan, rest) if start_method() == "fork" else (_check(scan, n) for n in rest)
     rechecker = Rechecker(lambda launch: scan.check(session.engine(launch))[0], grade, everything=check_fixes)
     advised = [rechecker.apply(engine, findings) for engine, (findings, _) in zip(engines, results)]
-    return [
-        classpath_of(engine, findings, notes + (_NOT_ALL_TRIED,) * (engine in rechecker.left_out))
-        for engine, findings, (_, notes) in zip(engines, advised, results)
-    ]
+    return [classpath_of(engine, findings, gaps) for engine, findings, (_, gaps) in zip(engines, advised, results)]
 
 
-def _check(scan: _Scan, number: int) -> tuple[list[Finding], tuple[str, ...]]:
+def _check(scan: _Scan, number: int) -> tuple[list[Finding], tuple[Gap, ...]]:
     return scan.check(scan.session.engines[number])

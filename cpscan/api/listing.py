@@ -5,6 +5,7 @@ import re
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.finding import Finding
+from cpscan.model.gap import Gap
 from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
 
 _VERSION = re.compile(r"[-_]v?\d+(?:[.-][\w+]+)*?(?=(\.[a-zA-Z]ar|\.zip)?$)")
@@ -34,7 +35,7 @@ def entry_info(place: Place | Skipped) -> EntryInfo:
     )
 
 
-def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), notes: tuple[str, ...] = ()) -> Classpath:
+def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), gaps: tuple[Gap, ...] = ()) -> Classpath:
     loaders = tuple(
         LoaderInfo(
             loader.name,
@@ -45,9 +46,12 @@ def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), notes: tupl
         for loader in engine.loaders.values()
     )
     if engine.jdk.home is None:
-        notes += (
-            f"No JDK was read: a table of Java {engine.jdk.release}'s packages stood in, so the JDK's own classes and "
-            "members went unchecked. Give --java-home to check them.",
+        gaps += (
+            Gap(
+                "no-jdk",
+                f"No JDK was read: a table of Java {engine.jdk.release}'s packages stood in, so the JDK's own classes "
+                "and members went unchecked. Give --java-home to check them.",
+            ),
         )
     return Classpath(
         name=engine.launch.name,
@@ -55,7 +59,7 @@ def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), notes: tupl
         java_home=engine.jdk.home,
         loaders=loaders,
         findings=findings,
-        notes=engine.launch.notes + notes,
+        gaps=engine.launch.gaps + gaps,
     )
 
 

@@ -9,9 +9,10 @@ from cpscan.formats.archive import Archives
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
-from cpscan.inputs.launches import amend, flat, loader_of, noted
+from cpscan.inputs.launches import amend, flat, loader_of, with_gaps
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 from cpscan.model.request import Request
 
@@ -73,7 +74,7 @@ def _combine(groups: list[list[Launch]]) -> list[Launch]:
 def _join(host: Launch, parts: list[Launch]) -> Launch:
     path = tuple(element for part in parts for element in loader_of(part).path)
     return replace(
-        noted(amend(host, path=path), *(note for part in parts for note in part.notes)),
+        with_gaps(amend(host, path=path), *(gap for part in parts for gap in part.gaps)),
         compile_only=tuple(element for part in parts for element in part.compile_only),
         misplaced=tuple(jar for part in parts for jar in part.misplaced),
     )
@@ -115,5 +116,7 @@ def _with_jdk(launch: Launch, context: Context) -> Launch:
     request, named = context.request, launch.java_home
     home, release = context.target(named, launch.release)
     if named and home != paths.real_path(named) and not (request.java_home or request.release):
-        launch = noted(launch, f"the input names the JDK {named}, which is not here; use --java-home or --release")
+        launch = with_gaps(
+            launch, Gap("no-jdk", f"the input names the JDK {named}, which is not here; use --java-home or --release")
+        )
     return replace(launch, java_home=home, release=release)

@@ -7,6 +7,7 @@ from cpscan.inputs import paths
 from cpscan.inputs.builds.maven_repository import local_repository, relocate
 from cpscan.inputs.launches import flat
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch
 from cpscan.model.request import Request
 
@@ -54,4 +55,6 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
     if _BINARY.search(text) or not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
         raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
     shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
-    return flat(path, notes=(f"{name}: no path was found on line {shown}",) if passed_over else ())
+    return flat(
+        path, gaps=(Gap("incomplete-report", f"{name}: no path was found on line {shown}"),) if passed_over else ()
+    )

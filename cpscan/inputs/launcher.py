@@ -14,6 +14,7 @@ from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.text import read_text
 from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec, VmOptions
 
 _JAVA = re.compile(r"(?:.*[\\/])?javaw?(?:\.exe)?", re.IGNORECASE)
@@ -167,7 +168,9 @@ def launch_of(options: Options, context: Context) -> Launch:
         name=UNNAMED,
         loaders=(app,),
         vm=_vm_options(options, [file for agent in agents for file in _boot_class_path(agent, context)], manifest),
-        notes=(f"{system_loader} is the system loader; describe what it adds with --loaders",) if system_loader else (),
+        gaps=(Gap("unknown-loader", f"{system_loader} is the system loader; describe what it adds with --loaders"),)
+        if system_loader
+        else (),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 UNNAMED = "classpath"
@@ -33,8 +34,8 @@ def amend(launch: Launch, name: str | None = None, **fields: Any) -> Launch:
     return replace(launch, loaders=tuple(replace(x, **fields) if x is old else x for x in launch.loaders))
 
 
-def noted(launch: Launch, *notes: str) -> Launch:
-    return replace(launch, notes=tuple(dict.fromkeys([*launch.notes, *notes])))
+def with_gaps(launch: Launch, *gaps: Gap) -> Launch:
+    return replace(launch, gaps=tuple(dict.fromkeys([*launch.gaps, *gaps])))
 
 
 def choose(aliases: Mapping[str, Iterable[str]], wanted: str | None) -> list[str]:

@@ -98,5 +98,4 @@ class Launch(Struct, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # entries changed or deleted since the running JVM started
     removed: tuple[str, ...] = ()  # jars that a manifest names and a fix takes away
     build: Build | None = None
-    notes: tuple[str, ...] = ()  # what the input cannot show
     gaps: tuple[Gap, ...] = ()  # what the input cannot show

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from cpscan.model.finding import Finding
+from cpscan.model.gap import Gap
 
 
 class EntryInfo(Struct, frozen=True, kw_only=True):
@@ -34,7 +35,7 @@ class Classpath(Struct, frozen=True, kw_only=True):
     java_home: str | None  # None: the built-in table of packages stood in for a JDK
     loaders: tuple[LoaderInfo, ...]
     findings: tuple[Finding, ...] = ()
-    notes: tuple[str, ...] = ()  # what went unchecked, and why
+    gaps: tuple[Gap, ...] = ()
 
 
 class Copy(Struct, frozen=True):

@@ -123,8 +123,8 @@ def notes(classpaths: Sequence[Classpath]) -> list[str]:
     """What went unchecked: each note once, with its modules unless all have it."""
     holders: dict[str, list[str]] = {}
     for classpath in classpaths:
-        for note in classpath.notes:
-            holders.setdefault(note, []).append(classpath.name)
+        for gap in classpath.gaps:
+            holders.setdefault(gap.message, []).append(classpath.name)
     return [note if len(names) >= len(classpaths) else f"{some(names)}: {note}" for note, names in holders.items()]
 
 

@@ -126,13 +126,13 @@ def test_distribution_whose_script_starts_only_a_launcher():
     write("dist/bin/run", "#!/bin/sh\nCLASSPATH=$HOME/lib/a.jar\n")
     found = launch("dist")
     assert [x.unordered for x in loader(found).path] == ["lib/*"] * 3
-    assert "taken to be lib/*" in found.notes[0]
+    assert "taken to be lib/*" in found.gaps[0].message
 
 
 def test_uber_jar_says_what_merging_hides():
     poms = {f"META-INF/maven/g/{name}/pom.properties": "" for name in "ab"}
-    assert "hides its duplicates" in launch(jar("app.jar", poms)).notes[0]
-    assert launch(jar("plain.jar")).notes == ()
+    assert "hides its duplicates" in launch(jar("app.jar", poms)).gaps[0].message
+    assert launch(jar("plain.jar")).gaps == ()
 
 
 def test_descriptors_entities_are_not_followed():

@@ -126,7 +126,7 @@ def test_choice_of_jdk(java, options, home, release, work):
 
 
 def test_jdk_that_is_not_here(work, monkeypatch):
-    assert "/opt/absent" in launch(command="/opt/absent/bin/java Main").notes[0]
+    assert "/opt/absent" in launch(command="/opt/absent/bin/java Main").gaps[0].message
     with pytest.raises(InputError, match="not a JDK"):
         launch(class_path="a.jar", java_home=".")
     monkeypatch.delenv("JAVA_HOME")

@@ -57,7 +57,7 @@ def test_sample_gives_the_tools_own_classpath(name, home, work):
             assert all(x.unordered for x in loader(result).path)
         else:
             assert len(set(libraries(result)) & set(truth)) >= len(truth) - 1
-            assert result.notes
+            assert result.gaps
 
 
 @pytest.mark.parametrize("name", sorted(SAMPLES.keys() - READABLE))

@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from cpscan.model.finding import Difference
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
 from tests.gate.models import classpath, judged, shadowed
 
@@ -21,5 +22,5 @@ def report():
         differences=(Difference(NAME, "other API", (NAME,), (NAME,), (NAME,)),),
         location=Location(NAME.replace("/", ""), 3),
     )
-    modules = classpath(found, name=NAME, notes=(NAME,)), classpath(name="other")
+    modules = classpath(found, name=NAME, gaps=(Gap("no-jdk", NAME),)), classpath(name="other")
     return structs.replace(judged(*modules), notices=(NAME,))

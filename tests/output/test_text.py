@@ -1,6 +1,7 @@
 from msgspec import structs
 
 from cpscan.model.finding import Difference, Recheck
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
 from cpscan.output import text
 from cpscan.output.style import Style
@@ -27,7 +28,7 @@ def test_a_whole_report(tmp_path):
             finding("split-package", "plain", "p q"),
             shadowed("old-1 new-2", fix="exclude old"),
             crash,
-            notes=("no entry point",),
+            gaps=(Gap("no-entry-point", "no entry point"),),
         )
     )
     assert (

@@ -12,6 +12,7 @@ from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.coordinates import coordinate_of, from_repository
 from cpscan.inputs.launches import choose, flat
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Build, Dependency, Element, Launch
 from cpscan.model.request import Request
 
@@ -94,7 +95,11 @@ class GradleBuild:
             compile_only=outputs.with_siblings(root, path, {node: x or [] for node, x in unshipped.items()}),
             container_unknown=None in unshipped.values(),
             build=Build(gradle_layout.language_of(file), root, dependencies(edges, root, self.cache), file),
-            notes=(_HIDDEN, *([_ESTIMATED] if estimated else []), *outputs.unbuilt_note(path, "gradle classes")),
+            gaps=(
+                Gap("incomplete-report", _HIDDEN),
+                *([Gap("estimated-order", _ESTIMATED)] if estimated else []),
+                *outputs.unbuilt(path, "gradle classes"),
+            ),
         )
 
     def _own(self, project: Project) -> list[Element]:

@@ -100,7 +100,7 @@ def _launch(project: _Project, siblings: dict[str, _Project], cache: GradleCache
         release=project.release,
         compile_only=outputs.with_siblings(root, path, needs),
         build=Build(gradle_layout.language_of(file), root, dependencies(project.edges, root, cache), file),
-        notes=tuple(outputs.unbuilt_note(path, "gradle classes")),
+        gaps=tuple(outputs.unbuilt(path, "gradle classes")),
     )
 
 

@@ -18,6 +18,7 @@ from cpscan.inputs.launches import UNNAMED, choose, flat
 from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Build, Dependency, Element, Launch
 from cpscan.model.request import Request
 
@@ -95,10 +96,15 @@ class Reactor:
         self._refuse_missing_poms(node.coordinate for node in nodes or [] if node.scope in self.scopes)
         path = self._from_class_path(module) if nodes is None else self._from_nodes(nodes)
         self._refuse_missing_poms(element.coordinate for element in path)
-        notes = [_UNMARKED] if nodes is None and path else []
+        gaps = [Gap("incomplete-report", _UNMARKED)] if nodes is None and path else []
         verbose = any(node.omitted or node.requested for node in module.tree or [])
         if module.old_plugin and (module.tree is None or verbose):
-            notes.append(_OLD_PLUGIN.format(", and may list other jars than Maven uses" if verbose else ""))
+            gaps.append(
+                Gap(
+                    "estimated-order",
+                    _OLD_PLUGIN.format(", and may list other jars than Maven uses" if verbose else ""),
+                )
+            )
             path = outputs.unordered(path, "the order of an old dependency plugin")
         elif module.tree is None and _is_sorted(module.listed or []):
             path = outputs.unordered(path, "a sorted list")
@@ -106,7 +112,12 @@ class Reactor:
             path = outputs.unordered(path, "WEB-INF/lib")
         path = [*self._own(module), *path]
         if stand_ins := [str(x.coordinate) for x in path if x.own and x.path.startswith(self.repository + os.sep)]:
-            notes.append(f"not built here, so the installed jar was read, which may be stale: {', '.join(stand_ins)}")
+            gaps.append(
+                Gap(
+                    "installed-sibling",
+                    f"not built here, so the installed jar was read, which may be stale: {', '.join(stand_ins)}",
+                )
+            )
         root = module.name.rpartition(":")[2]
         pom = self._poms.get(module.name)
         siblings = [x.coordinate for x in path if x.own and x.coordinate]
@@ -120,7 +131,7 @@ class Reactor:
             compile_only=outputs.with_siblings(root, path, known),
             container_unknown=any(None in found for found in unshipped.values()),
             build=Build("maven", root, tuple(dict.fromkeys(self._edges(module, root))), pom.path if pom else None),
-            notes=(*notes, *outputs.unbuilt_note(path, "mvn compile")),
+            gaps=(*gaps, *outputs.unbuilt(path, "mvn compile")),
         )
 
     def _own(self, module: Module) -> list[Element]:

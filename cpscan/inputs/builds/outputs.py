@@ -10,6 +10,7 @@ from cpscan.inputs import paths
 from cpscan.inputs.deployed.package import Exploded, Packed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError, InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element
 
 
@@ -40,10 +41,12 @@ def _is_ahead(folder: Exploded, jar: str) -> bool:
         return False  # the scan reports the jar
 
 
-def unbuilt_note(path: Iterable[Element], command: str) -> list[str]:
+def unbuilt(path: Iterable[Element], command: str) -> list[Gap]:
     absent = any(element.build_output and not os.path.exists(element.path) for element in path)
     return (
-        [f"the project's own code is not all built, and what is not went unchecked; run `{command}`"] if absent else []
+        [Gap("not-built", f"the project's own code is not all built, and what is not went unchecked; run `{command}`")]
+        if absent
+        else []
     )
 
 

@@ -9,6 +9,7 @@ from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose, flat
 from cpscan.inputs.text import read_text
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, VmOptions
 
 _LIBRARIES = ("lib", "libs", "jars")
@@ -38,7 +39,7 @@ def read_distribution(home: str, library: str, context: Context) -> list[Launch]
         # Maven and its like keep the first loader's jars apart.
         path = [*paths.jars_in(os.path.join(home, "boot"), "boot/*"), *jars]
         note = f"no start script spells out the class path, so it is taken to be {os.path.basename(library)}/*"
-        return [flat(path, notes=(note,))]
+        return [flat(path, gaps=(Gap("estimated-order", note),))]
     unnamed = shipped.difference(*map(_named, scripts.values()))
     for jar in shipped - unnamed:
         linked = context.manifest(jar).get("class-path", "").split()

@@ -8,6 +8,7 @@ from cpscan.inputs.deployed.package import Package, Packed, directly_in, open_pa
 from cpscan.inputs.deployed.web import misplaced_jars, web_loader
 from cpscan.inputs.launches import unversioned
 from cpscan.inputs.xml import text_of
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 DESCRIPTOR = "META-INF/application.xml"
@@ -42,7 +43,10 @@ def read_ear(package: Package, context: Context) -> Launch:
             *((package.entry(name), reason) for name in stray),
             *(jar for war in applications.values() for jar in misplaced_jars(war)),
         ),
-        notes=(_NOTE, *(f"{name} is a connector or client module, and was not scanned" for name in others)),
+        gaps=(
+            Gap("unknown-loader", _NOTE),
+            *(Gap("unknown-loader", f"{name} is a connector or client module, and was not scanned") for name in others),
+        ),
     )
 
 

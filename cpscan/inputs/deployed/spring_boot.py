@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from cpscan.formats.archive import STORED
 from cpscan.inputs.deployed.package import Package, Packed
-from cpscan.inputs.launches import amend, loader_of, noted, unversioned
+from cpscan.inputs.launches import amend, loader_of, unversioned, with_gaps
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 LAUNCHER = re.compile(r"org\.springframework\.boot\.loader\.(?:launch\.)?(Jar|War|Properties)Launcher")
@@ -39,7 +40,12 @@ def with_boot_loader(
     outer = tuple(replace(x, own=False) if x.path == package.path else x for x in loader_of(launch, "app").path)
     launch = amend(launch, "app", path=outer)
     if launcher.endswith("PropertiesLauncher"):
-        launch = noted(launch, "PropertiesLauncher may add to the path from a loader.properties, which was not read")
+        launch = with_gaps(
+            launch,
+            Gap(
+                "unknown-loader", "PropertiesLauncher may add to the path from a loader.properties, which was not read"
+            ),
+        )
     return replace(
         launch,
         name=unversioned(package.name),

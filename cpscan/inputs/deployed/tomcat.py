@@ -10,9 +10,10 @@ from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded, open_package
 from cpscan.inputs.deployed.web import WEBAPP, misplaced_jars, web_loader
-from cpscan.inputs.launches import amend, choose, flat, noted, unversioned
+from cpscan.inputs.launches import amend, choose, flat, unversioned, with_gaps
 from cpscan.inputs.text import read_text
 from cpscan.inputs.xml import Xml
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 BOOTSTRAP = "org.apache.catalina.startup.Bootstrap"
@@ -52,7 +53,9 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
     )
     container = replace(container, loaders=(*container.loaders, *loaders))
     if not namespaces:
-        container = noted(container, f"Tomcat's own jars are not in {base}; set CATALINA_HOME")
+        container = with_gaps(
+            container, Gap("unknown-loader", f"Tomcat's own jars are not in {base}; set CATALINA_HOME")
+        )
     deployed = {name: (path, stated) for name, path, stated in _deployed(base, settings)}
     launches = []
     for name in choose({name: [f"{name}.war", f"/{name}"] for name in deployed}, context.request.project):
