@@ -92,6 +92,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     vm: VmOptions = VmOptions()
     java_home: str | None = None  # None: no JDK is at hand, or `release` names one that is not installed
     release: int | None = None
+    declared_release: int | None = None  # the Java release that the project says it is built for
     compile_only: tuple[Element, ...] = ()  # these satisfy references and raise no finding
     container_unknown: bool = False  # a container or platform supplies classes, and no input says which
     misplaced: tuple[tuple[str, str], ...] = ()  # jars shipped where no loader looks, each with the reason
