@@ -1,7 +1,8 @@
 """A build's own output, and what its modules have in common."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -12,6 +13,18 @@ from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError, InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element
+
+_SOURCE_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
+# These may compile to no class.
+_DESCRIPTORS = ("package-info.java", "module-info.java")
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """The source folders of one module or source set, and the class folders or jars that are made from them."""
+
+    sources: Sequence[str]
+    outputs: Sequence[str]
 
 
 def output(path: str, node: str | None = None, coordinate: Coordinate | None = None) -> Element:
@@ -39,6 +52,53 @@ def _is_ahead(folder: Exploded, jar: str) -> bool:
         return any(archive.read(name) != folder.read(name) for name in newer)
     except (OSError, FormatError):
         return False  # the scan reports the jar
+
+
+def compilation_gaps(compilations: Iterable[Compilation], command: str) -> list[Gap]:
+    """`not-built` for sources with no class, `stale-classes` for sources newer than every class.
+
+    `command` builds the project. A module with no sources has nothing to build, and raises neither.
+    """
+    absent: list[str] = []
+    stale: list[str] = []
+    for compilation in compilations:
+        edited = _last_edited(compilation.sources)
+        if edited is None:
+            continue
+        compiled = _last_compiled(compilation.outputs)
+        if compiled is None:
+            absent += compilation.outputs[:1]
+        elif edited > compiled:
+            stale += filter(os.path.exists, compilation.outputs)
+    gaps = []
+    if absent := list(dict.fromkeys(absent)):
+        message = f"the project is not built: there is no class in {_first_few(absent)}; run `{command}`"
+        gaps.append(Gap("not-built", message, tuple(absent)))
+    if stale := list(dict.fromkeys(stale)):
+        message = f"the classes in {_first_few(stale)} are older than their sources; run `{command}`"
+        gaps.append(Gap("stale-classes", message, tuple(stale)))
+    return gaps
+
+
+def has_sources(folders: Iterable[str]) -> bool:
+    return _last_edited(folders) is not None
+
+
+def _last_edited(folders: Iterable[str]) -> float | None:
+    sources = (file for file in _files(folders, _SOURCE_SUFFIXES) if os.path.basename(file) not in _DESCRIPTORS)
+    return max(map(os.path.getmtime, sources), default=None)
+
+
+def _last_compiled(places: Sequence[str]) -> float | None:
+    jars = filter(os.path.isfile, places)
+    return max(map(os.path.getmtime, [*jars, *_files(places, (".class",))]), default=None)
+
+
+def _files(folders: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
+    for folder in folders:
+        for place, names in paths.walk(folder):
+            named = (os.path.join(place, name) for name in names if name.endswith(suffixes))
+            yield from filter(os.path.isfile, named)  # an editor's lock file is a dangling link
 
 
 def unbuilt(path: Iterable[Element], command: str) -> list[Gap]:
@@ -71,5 +131,8 @@ def with_siblings(name: str, path: Sequence[Element], needs: Mapping[str, Sequen
 
 
 def not_on_disk(missing: Sequence[str], place: str, remedy: str) -> InputError:
-    shown = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
-    return InputError(f"{shown} {'are' if missing[1:] else 'is'} not in {place}. {remedy}")
+    return InputError(f"{_first_few(missing)} {'are' if missing[1:] else 'is'} not in {place}. {remedy}")
+
+
+def _first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
