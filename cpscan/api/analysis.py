@@ -6,7 +6,8 @@ from typing import NamedTuple
 from cpscan.api.listing import classpath_of
 from cpscan.api.session import Session
 from cpscan.checks.registry import reads_all_classes, run_checks
-from cpscan.fixes.rechecking import Grade, Rechecker
+from cpscan.fixes.rechecking import Rechecker
+from cpscan.gate.policy import Policy
 from cpscan.loading.engine import Engine
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
@@ -31,17 +32,15 @@ class _Scan(NamedTuple):
         return findings, (_NO_ENTRY_POINT,) if unentered else ()
 
 
-def analyse(
-    session: Session, knowledge: Knowledge, rules: Collection[str], grade: Grade, *, check_fixes: bool = False
-) -> list[Classpath]:
-    scan, engines = _Scan(session, knowledge, rules), session.engines
+def analyse(session: Session, policy: Policy, rules: Collection[str], *, check_fixes: bool = False) -> list[Classpath]:
+    scan, engines = _Scan(session, policy.knowledge, rules), session.engines
     if reads_all_classes(rules):
         session.library.load(place.entry for engine in engines for place in engine.places)
     # The first classpath does the work that the others share. A forked worker inherits it; a spawned one would not.
     results = [scan.check(engine) for engine in engines[:1]]
     rest = range(1, len(engines))
     results += run_jobs(_check, scan, rest) if start_method() == "fork" else (_check(scan, n) for n in rest)
-    rechecker = Rechecker(lambda launch: scan.check(session.engine(launch))[0], grade, everything=check_fixes)
+    rechecker = Rechecker(lambda launch: scan.check(session.engine(launch))[0], policy.grade, everything=check_fixes)
     advised = [rechecker.apply(engine, findings) for engine, (findings, _) in zip(engines, results)]
     return [classpath_of(engine, findings, gaps) for engine, findings, (_, gaps) in zip(engines, advised, results)]
 

@@ -62,7 +62,7 @@ def _baseline(path: str | None, updating: bool) -> baselines.Baseline:
 def assess(session: Session, policy: Policy, *, check_fixes: bool = False) -> Report:
     """A scan that knows of no baseline."""
     rules = [rule for rule in policy.rules if rule != "banned"]
-    classpaths = analyse(session, policy.knowledge, rules, policy.grade, check_fixes=check_fixes)
+    classpaths = analyse(session, policy, rules, check_fixes=check_fixes)
     if policy.bans and "banned" in policy.rules:
         classpaths = _with_bans(classpaths, session, policy)
     return judge(classpaths, policy)
