@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 
 import pytest
 
@@ -24,6 +25,19 @@ def prefixed(prefix):
     return lambda log: "".join(prefix % n + line for n, line in enumerate(log.splitlines(True), 100))
 
 
+def traces(log):
+    return re.split(r"(?m)^(?=java\.)", log)[1:]
+
+
+def ecs(trace):
+    throws, _, message = trace.splitlines()[0].partition(": ")
+    return {"message": "failed", "error": {"type": throws, "message": message, "stack_trace": trace}}
+
+
+def docker(log):
+    return "\n".join(json.dumps({"log": line, "stream": "stderr"}) for line in log.splitlines(True))
+
+
 FORMS = {
     "plain": lambda log: log,
     "timestamps": prefixed("2024-05-01T10:00:00.%d0000Z "),
@@ -32,6 +46,15 @@ FORMS = {
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "powershell": lambda log: log.replace("\n", "\r\n").encode("utf-16"),
     "json": lambda log: json.dumps({"level": "ERROR", "stack_trace": log, "thread": "main"}),
+    "json array": lambda log: json.dumps([{"stack_trace": trace} for trace in traces(log)]),
+    "array of lines": lambda log: json.dumps(log.splitlines(), indent=2),
+    "escapes": lambda log: json.dumps({"trace": log}).replace("/", "\\/").replace("'", "\\u0027"),
+    "part of a string": lambda log: json.dumps({"trace": log, "a": "b"}).replace("/", "\\/").partition(': "')[2],
+    "json cut short": lambda log: json.dumps({"trace": log})[:-4],
+    "ecs": lambda log: prefixed("shop-1  | %.0s")("\n".join(json.dumps(ecs(trace)) for trace in traces(log))),
+    "docker": docker,
+    "ecs in docker": lambda log: docker("\n".join(json.dumps(ecs(trace)) for trace in traces(log))),
+    "logfmt": lambda log: f"level=error trace={json.dumps(log)} thread=main",
     "logback": lambda log: log.replace(")\n", ") ~[app.jar:1.0]\n").replace(" more\n", " common frames omitted\n"),
     "surrounded": lambda log: f"Starting shop, größe 3\n\n{log}\nProcess finished with exit code 1\n",
 }
@@ -89,3 +112,10 @@ def test_message_alone_is_explained_on_another_jdk(logged, release):
     ]
     (diagnosis,) = logged(BODY, 8)[0].cpscan("explain", messages[0])[1]
     assert "lib.Text" in diagnosis["findings"][0]["classes"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_message_that_lost_its_quotes_is_explained(logged, release):
+    trial, log = logged(BODY, release)
+    diagnoses = trial.explain(log.replace("'", ""))
+    assert [x["throws"] for d in diagnoses for x in d["findings"]] == [throws for throws, _ in EXPECTED]
