@@ -9,8 +9,12 @@ from msgspec import structs
 
 from cpscan.formats.archive import Archives
 from cpscan.inputs import describe
+from cpscan.inputs.context import Context
 from cpscan.loading.engine import Engine
+from cpscan.loading.jdk.boot_api import add_java_8_api
 from cpscan.loading.jdk.layout import Jdk, read_jdk
+from cpscan.loading.jdk.symbols import symbol_jdk
+from cpscan.loading.jdk.table import require_known, table_jdk
 from cpscan.loading.search_path import ABSENT, Place, Scanner, Skipped
 from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
@@ -28,11 +32,12 @@ class Session:
         self.request, self._progress = request, progress
         self._archives = Archives()
         self._scanner = Scanner(self._archives)
-        self._jdks: dict[str | int | None, Jdk] = {}
+        self._jdks: dict[str, Jdk] = {}
+        self._stand_ins: dict[int | None, Jdk] = {}
 
     @cached_property
     def launches(self) -> list[Launch]:
-        return describe(self.request, self._archives, lambda home: self._jdk(home, None).release)
+        return describe(self.request, self._archives, self._release_of)
 
     @cached_property
     def unchecked_engines(self) -> list[Engine]:
@@ -69,21 +74,33 @@ class Session:
     def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
         """The same launches on another JDK, with no input read again."""
         other = self.beside(structs.replace(self.request, java_home=java_home, release=release))
+        java_home, release = Context(other.request, self._archives, other._release_of).target()
         other.launches = [structs.replace(launch, java_home=java_home, release=release) for launch in self.launches]
         return other
 
-    def _jdk(self, home: str | None, release: int | None) -> Jdk:
-        if (key := home or release) not in self._jdks:
-            if home:
-                self._jdks[key] = read_jdk(home, self._archives)
-            else:
-                from cpscan.loading.jdk.table import table_jdk
+    def _installed(self, home: str) -> Jdk:
+        if home not in self._jdks:
+            self._jdks[home] = read_jdk(home, self._archives)
+        return self._jdks[home]
 
-                self._jdks[key] = table_jdk(release)
-        return self._jdks[key]
+    def _release_of(self, home: str) -> int:
+        return self._installed(home).release
+
+    def _stand_in(self, release: int | None) -> Jdk:
+        """For a release that is not installed. The search for it has by now read every JDK that is."""
+        if release not in self._stand_ins:
+            described = None
+            if release is not None:
+                require_known(release, self._jdks.values())
+                described = symbol_jdk(release, self._jdks.values(), self._archives)
+            self._stand_ins[release] = described or table_jdk(release)
+        return self._stand_ins[release]
 
     def engine(self, launch: Launch) -> Engine:
-        return Engine(launch, self._jdk(launch.java_home, launch.release), self._scanner)
+        jdk = self._installed(launch.java_home) if launch.java_home else self._stand_in(launch.release)
+        engine = Engine(launch, jdk, self._scanner)
+        add_java_8_api(engine.loaders["boot"], jdk, launch.vm)
+        return engine
 
     @cached_property
     def library(self) -> "Library":

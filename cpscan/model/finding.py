@@ -51,7 +51,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     order_guaranteed: bool = True
     fingerprint: str = ""
     subject: str = ""  # with `entries`, tells one cause from another: an absent library, a service
-    members: tuple[str, ...] = ()  # the broken members and classes; one more makes the finding new
+    members: tuple[str, ...] = ()  # the broken members and classes at its own level; one more makes the finding new
+    lesser_members: tuple[str, ...] = ()  # those between the same jars that fail in a lesser way: unreached, guarded
     resources: tuple[str, ...] = ()
     chain: tuple[str, ...] = ()  # the calls from an entry point to the failure
     details: tuple[tuple[str, str], ...] = ()  # labelled lines: loads, hides, cause, via

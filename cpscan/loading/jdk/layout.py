@@ -21,7 +21,8 @@ class Jdk(Struct, frozen=True, kw_only=True):
     """Java 8 has paths and folders; later releases have modules. With no home, a table of packages stands in."""
 
     release: int
-    home: str | None
+    home: str | None  # a JDK, or the ct.sym that stands in for one
+    symbols: str | None = None  # where a JDK of this layout keeps ct.sym, which describes earlier releases
     modules: Sequence[SystemModule] = ()
     open_to_class_path: frozenset[str] = frozenset()
     boot_path: tuple[str, ...] = ()
@@ -35,7 +36,7 @@ def read_jdk(home: str, archives: Archives) -> Jdk:
     try:
         for lib in (f"{home}/{folder}lib" for folder in ("", "jre/", "Contents/Home/", "Contents/Home/jre/")):
             if os.path.isfile(f"{lib}/modules"):
-                return _modular(home, Image(FileSource(f"{lib}/modules")))
+                return _modular(home, lib)
             if os.path.isfile(f"{lib}/rt.jar"):
                 return _java_8(home, lib, archives)
     except (OSError, FormatError, KeyError) as error:
@@ -43,10 +44,17 @@ def read_jdk(home: str, archives: Archives) -> Jdk:
     raise InputError(f"{home} is not a JDK or JRE: it has neither lib/modules nor lib/rt.jar")
 
 
-def _modular(home: str, image: Image) -> Jdk:
+def _modular(home: str, lib: str) -> Jdk:
+    image = Image(FileSource(f"{lib}/modules"))
     release = version_of(image.read(f"/java.base/{OBJECT}.class"))[0] - RELEASE_TO_MAJOR
     still_open = java_8_packages(image) if release < 16 else frozenset()
-    return Jdk(release=release, home=home, modules=system_modules(image), open_to_class_path=still_open)
+    return Jdk(
+        release=release,
+        home=home,
+        symbols=f"{lib}/ct.sym",
+        modules=system_modules(image),
+        open_to_class_path=still_open,
+    )
 
 
 def _java_8(home: str, lib: str, archives: Archives) -> Jdk:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from cpscan.formats.module_info import ModuleDescriptor
 from cpscan.formats.names import binary_name, internal_name, package_of
+from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.module_path import ModulePath, packages_of
 from cpscan.loading.search_path import Place, Scanner, Skipped
@@ -59,6 +60,20 @@ class BootLayer:
         for descriptor, places in self.modules.values():
             if not places[-1].jdk:
                 self._check_module(descriptor)
+            else:
+                self._add_undocumented(descriptor, places)
+
+    def _add_undocumented(self, descriptor: ModuleDescriptor, places: list[Place]) -> None:
+        """A search of the module ends at its stand-in, if it has one. No listing shows that."""
+        entry = places[-1].entry
+        if not isinstance(entry, SystemModule) or entry.undocumented is None:
+            return
+        rest = Place(Element(entry.path), entry.undocumented)
+        rest.loader, rest.module, rest.jdk = entry.loader, entry.descriptor, True
+        searched = Module(descriptor, [*places, rest])
+        for package in descriptor.packages or ():
+            if self.owners[package].places is places:
+                self.owners[package] = searched
 
     def _patch(self, name: str, opened: list[Place | Skipped]) -> None:
         if name not in self._visible:

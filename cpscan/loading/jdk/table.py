@@ -4,7 +4,7 @@
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -58,14 +58,31 @@ def _callbacks() -> dict[str, list[tuple[str, str]]]:
     return msgspec.json.decode(_CALLBACKS.read_bytes(), type=dict[str, list[tuple[str, str]]])
 
 
+@cache
+def _rows() -> list[_Row]:
+    return msgspec.json.Decoder(_Row).decode_lines(_TABLE.read_bytes())
+
+
+def _releases() -> set[int]:
+    return {number for row in _rows() for number in row.releases}
+
+
+def nearest_in_table(release: int) -> int:
+    """The last release before it; 9 and 10 have modules, and so are nearer to 11."""
+    return max(number for number in _releases() if number <= (11 if release in (9, 10) else release))
+
+
+def require_known(release: int, installed: Iterable[Jdk]) -> None:
+    newest = max(*_releases(), *(jdk.release for jdk in installed))
+    if not 8 <= release <= newest:
+        remedy = "; for a later one, give its JDK with --java-home" if release > newest else ""
+        raise InputError(f"Java {release} is not a release that cpscan knows: it knows 8 to {newest}{remedy}")
+
+
 def table_jdk(release: int | None) -> Jdk:
-    """A release that the table lacks gets the packages of the last one before it; None is the newest."""
-    rows = msgspec.json.Decoder(_Row).decode_lines(_TABLE.read_bytes())
-    known = {number for row in rows for number in row.releases}
-    release = release or max(known)
-    if release < 8:
-        raise InputError(f"--release {release}: cpscan needs Java 8 or later")
-    nearest = max(number for number in known if number <= (11 if release in (9, 10) else release))
+    """None is the newest release in the table."""
+    release = release or max(_releases())
+    rows, nearest = _rows(), nearest_in_table(release)
     modules = [TableModule(row.descriptor, row.loader) for row in rows if nearest in row.releases]
     still_open = [x for row in rows if 8 in row.releases and release < 16 for x in row.descriptor.packages or ()]
     return Jdk(release=release, home=None, modules=modules, open_to_class_path=frozenset(still_open))
