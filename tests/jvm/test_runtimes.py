@@ -97,6 +97,7 @@ def through_symbols(trial):
 def test_symbols_find_the_same_winners(release, tmp_path):
     work = workspace(tmp_path, Jdk.of(release))
     held = ["p.A", "org.w3c.dom.Node", "org.w3c.dom.Extra", "javax.xml.bind.JAXB"]
+    held += ["org.xml.sax.helpers.NamespaceSupport$Context"]  # package-private in the JDK
     work.jar("a.jar", *held)
     absent = ["java.util.Absent", "java.util.SequencedMap", "java.lang.Module", "java.lang.Compiler"]
     trial = Trial(work, Lookup(["-cp", "a.jar"], [*held, *absent, "java.nio.DirectByteBuffer", "sun.misc.Unsafe"]))

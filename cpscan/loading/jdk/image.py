@@ -17,7 +17,7 @@ _JAVA_8_PACKAGES = "/java.base/jdk/internal/module/jdk8_packages.dat"
 class SystemModule(Entry):
     """A module of the JDK. Its classes are looked up by name and not listed, since a scan needs few of them."""
 
-    undocumented: Entry | None = None  # an opaque stand-in for those of its classes that cannot be read
+    undocumented: Entry | None = None  # an opaque stand-in for those of its packages that cannot be read
 
     def __init__(self, descriptor: ModuleDescriptor, loader: str) -> None:
         self.descriptor, self.loader, self.path = descriptor, loader, f"jrt:/{descriptor.name}"

@@ -64,14 +64,14 @@ class BootLayer:
                 self._add_undocumented(descriptor, places)
 
     def _add_undocumented(self, descriptor: ModuleDescriptor, places: list[Place]) -> None:
-        """A search of the module ends at its stand-in, if it has one. No listing shows that."""
+        """Sends the packages that a module cannot read to its stand-in, which no listing shows."""
         entry = places[-1].entry
         if not isinstance(entry, SystemModule) or entry.undocumented is None:
             return
         rest = Place(Element(entry.path), entry.undocumented)
         rest.loader, rest.module, rest.jdk = entry.loader, entry.descriptor, True
-        searched = Module(descriptor, [*places, rest])
-        for package in descriptor.packages or ():
+        searched = Module(descriptor, [*places[:-1], rest])
+        for package in entry.undocumented.packages:
             if self.owners[package].places is places:
                 self.owners[package] = searched
 

@@ -1,7 +1,7 @@
 """A release that is not installed, read from the `lib/ct.sym` of a later JDK, as `javac --release` reads it.
 
 ct.sym holds the documented API as class files with no code and no private or package members. What it leaves out
-is served by an opaque entry, so that its absence from ct.sym is never taken for a fault.
+is served by stand-ins, so that its absence from ct.sym is never taken for a fault.
 """
 
 import os
@@ -15,6 +15,7 @@ from cpscan.formats.archive import Archive, Archives
 from cpscan.formats.classfile import OBJECT, PUBLIC, RELEASE_TO_MAJOR, ClassFile
 from cpscan.formats.module_info import ModuleDescriptor, read_module_info
 from cpscan.formats.names import package_of
+from cpscan.formats.stub import stub_class
 from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.table import TableModule, nearest_in_table, table_jdk
@@ -73,35 +74,27 @@ class ApiModule(SystemModule):
         self, descriptor: ModuleDescriptor, loader: str, documented: Iterable[str], symbols: Symbols, host: Jdk
     ) -> None:
         super().__init__(descriptor, loader)
-        self._symbols = symbols
+        self._symbols, self._host = symbols, host
         self._documented = {package for package in documented if not package.startswith(_INCOMPLETE_PACKAGES)}
-        self.undocumented = UndocumentedClasses(descriptor, loader, self._documented, host)
+        internal = tuple(package for package in descriptor.packages or () if package not in self._documented)
+        self.undocumented = TableModule(replace(descriptor, packages=internal), loader)
 
     @cached_property
     def files(self) -> Sequence[str]:
         return [name for name in self._symbols.classes if package_of(name) in self._documented]
 
     def member(self, name: str) -> str | None:
-        return name if name in self._symbols.classes and package_of(name) in self._documented else None
+        if package_of(name) not in self._documented:
+            return None
+        return name if name in self._symbols.classes or self._is_package_private(name) else None
 
     def read(self, member: str) -> bytes:
-        return self._symbols.read(member)
-
-
-class UndocumentedClasses(TableModule):
-    """Any class of an internal package, and each class of a documented one that the later JDK keeps to its package."""
-
-    def __init__(self, descriptor: ModuleDescriptor, loader: str, documented: set[str], host: Jdk) -> None:
-        super().__init__(descriptor, loader)
-        self._documented, self._host = documented, host
-
-    def member(self, name: str) -> str | None:
-        if package_of(name) in self._documented and not self._is_package_private(name):
-            return None
-        return super().member(name)
+        if member in self._symbols.classes:
+            return self._symbols.read(member)
+        return stub_class(member.removesuffix(".class"))
 
     def _is_package_private(self, name: str) -> bool:
-        """Code loads such classes by name: `Class.forName("java.nio.DirectByteBuffer")`."""
+        """In the later JDK. Such a class hides a jar's copy, and code loads some by name: java.nio.DirectByteBuffer."""
         for module in self._host.modules:
             if package_of(name) in module.packages and module.has_class(name.removesuffix(".class")):
                 return not ClassFile(module.read(name)).flags & PUBLIC
