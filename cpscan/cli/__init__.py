@@ -10,7 +10,8 @@ from typing import NoReturn
 
 NO_VERDICT = 2
 INTERRUPTED = 130
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# The build leaves this file where it found no C compiler. pip hides what a build prints.
+_NO_COMPILER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "no-compiler.txt")
 
 
 def main() -> NoReturn:
@@ -20,7 +21,6 @@ def main() -> NoReturn:
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # A run is short and makes few cycles; collecting would walk its large tables again and again.
     gc.disable()
-    _keep_freed_memory()
     # CI services cancel with SIGTERM: unwind as for Ctrl-C, so that no worker or scratch file is left.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
@@ -30,21 +30,13 @@ def main() -> NoReturn:
     os._exit(status)  # freeing millions of objects one by one would only take time
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands large blocks back at once, so every new array would pay for fresh pages."""
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(OSError, AttributeError):
-            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-                ctypes.CDLL(None).mallopt(option, 1 << 30)
-
-
 def run(arguments: Sequence[str]) -> int:
     """One command's exit status. Status 1 comes only from a verdict."""
     try:
         from cpscan.cli.commands import invoke
 
+        if os.path.exists(_NO_COMPILER):
+            _advise_compiling()
         return invoke(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -52,6 +44,15 @@ def run(arguments: Sequence[str]) -> int:
         with suppress(OSError):
             _complain(error)
         return NO_VERDICT
+
+
+def _advise_compiling() -> None:
+    from cpscan.api.notices import is_first_time
+    from cpscan.cli.console import say
+
+    if is_first_time(_NO_COMPILER):
+        with open(_NO_COMPILER, encoding="utf-8") as advice:
+            say(advice.read())
 
 
 def _complain(error: Exception) -> None:

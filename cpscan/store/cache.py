@@ -72,6 +72,15 @@ class Cache:
             with contextlib.suppress(OSError):
                 scratch.unlink()
 
+    def mark(self, key: str) -> bool:
+        """Leaves a mark that is never trimmed. False if it was there already, or cannot be left."""
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._path(key).with_suffix(".mark").touch(exist_ok=False)
+        except OSError:
+            return False
+        return True
+
     def trim(self) -> None:
         """Remove the files that were used longest ago, until the rest fit the limit."""
         if not self._written:
