@@ -1,10 +1,11 @@
 """The checks, and running a choice of them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 
 from cpscan.checks import (
     broken_entry,
     duplicate_definition,
+    launch_refused,
     linkage,
     module_graph,
     service_provider,
@@ -18,7 +19,7 @@ from cpscan.checks.subject import Subject
 from cpscan.model.finding import Finding
 from cpscan.model.verdict import is_unread
 
-CHECKS = {
+CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
     duplicate_definition.RULE: duplicate_definition.check,
     unreachable_jar.RULE: unreachable_jar.check,
     version_conflict.RULE: version_conflict.check,
@@ -26,6 +27,7 @@ CHECKS = {
     shadowed_resource.RULE: shadowed_resource.check,
     service_provider.RULE: service_provider.check,
     shadowed_class.RULE: shadowed_class.check,
+    launch_refused.RULE: lambda subject: launch_refused.check(subject.engine),
 }
 
 

@@ -77,6 +77,7 @@ def _join(host: Launch, parts: list[Launch]) -> Launch:
         with_gaps(amend(host, path=path), *(gap for part in parts for gap in part.gaps)),
         compile_only=tuple(element for part in parts for element in part.compile_only),
         misplaced=tuple(jar for part in parts for jar in part.misplaced),
+        starts=tuple(start for part in parts for start in part.starts),
         declared_release=next(filter(None, (part.declared_release for part in [host, *parts])), None),
     )
 

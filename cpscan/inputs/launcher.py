@@ -15,7 +15,7 @@ from cpscan.inputs.text import read_text
 from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec, VmOptions
+from cpscan.model.launch import Element, Launch, LoaderSpec, Start, VmOptions
 
 _JAVA = re.compile(r"(?:.*[\\/])?javaw?(?:\.exe)?", re.IGNORECASE)
 _ALIASES = {"-cp": "--class-path", "-classpath": "--class-path", "-p": "--module-path", "-m": "--module"}
@@ -159,14 +159,19 @@ def launch_of(options: Options, context: Context) -> Launch:
     jar = paths.real_path(options.jar, options.cwd) if options.jar else None
     manifest = context.manifest(jar) if jar else {}
     main = options.main or binary_name(manifest.get("main-class", ""))
-    premains = [context.manifest(agent).get("premain-class") for agent in agents]
-    components = tuple(filter(None, [*premains, manifest.get("launcher-agent-class")]))
+    starts = [Start("premain", context.manifest(agent).get("premain-class"), agent) for agent in agents]
+    if launcher_agent := manifest.get("launcher-agent-class"):
+        starts.append(Start("agentmain", launcher_agent, jar))
+    components = tuple(start.name for start in starts if start.name)
+    if main or jar:
+        starts.append(Start("main", main or None, jar))
     path = (*_class_path(options), *map(Element, agents))
     app = LoaderSpec("app", "platform", path, main=(main,) if main else (), components=components)
     system_loader = options.last("-Djava.system.class.loader")
     return Launch(
         name=UNNAMED,
         loaders=(app,),
+        starts=tuple(starts),
         vm=_vm_options(options, [file for agent in agents for file in _boot_class_path(agent, context)], manifest),
         gaps=(Gap("unknown-loader", f"{system_loader} is the system loader; describe what it adds with --loaders"),)
         if system_loader

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Element, Launch, LoaderSpec, Start
 
 UNNAMED = "classpath"
 
@@ -21,6 +21,11 @@ def unversioned(file: str) -> str:
 def flat(path: Iterable[Element], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:
     """A launch with nothing but a class path."""
     return Launch(name=name, loaders=(LoaderSpec("app", "platform", tuple(path), main=tuple(main)),), **fields)
+
+
+def run_by(main: str | None, path: Iterable[Element], **fields: Any) -> Launch:
+    """A class path whose main class, if it has one, is started by `java`."""
+    return flat(path, [main], starts=(Start("main", main),), **fields) if main else flat(path, **fields)
 
 
 def loader_of(launch: Launch, name: str | None = None) -> LoaderSpec:

@@ -10,7 +10,7 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import distribution, ear, spring_boot, tomcat, web
 from cpscan.inputs.deployed.package import Exploded, Package, Packed, open_package
 from cpscan.inputs.deployed.uber_jar import note_if_merged
-from cpscan.inputs.launches import flat
+from cpscan.inputs.launches import flat, run_by
 from cpscan.inputs.text import STDIN, clean_log, display_name, read_text
 from cpscan.model.errors import InputError
 from cpscan.model.launch import NESTED, Element, Launch
@@ -111,7 +111,7 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
     if archive and sole and {"jar", "class"} & {x.rpartition(".")[2] for x in archive.names} == {"jar"}:
         raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
     main = binary_name(context.manifest(path).get("main-class", "")) if sole else ""
-    launch = flat([Element(path)], [main] if main else [])
+    launch = run_by(main, [Element(path)])
     return [note_if_merged(launch, archive) if sole else launch]
 
 

@@ -12,6 +12,9 @@ NESTED = "!/"
 # A `webapp` loader is Tomcat's: the JDK's classes, then its own path, then its parent.
 Delegation = Literal["parent-first", "child-first", "webapp"]
 
+# How a class is started: by `java`, as a -javaagent, as a jar's Launcher-Agent-Class, or by Spring Boot's launcher.
+Role = Literal["main", "premain", "agentmain", "spring-boot"]
+
 
 class Element(Struct, frozen=True):
     """One element of a path, with wildcards expanded. It need not exist."""
@@ -58,6 +61,14 @@ class VmOptions(Struct, frozen=True, kw_only=True):
     verify: bool = True
 
 
+class Start(Struct, frozen=True):
+    """A class that a launcher insists on, with the method of its role. `--main` is none: it may name any class."""
+
+    role: Role
+    name: str | None = None  # a binary name; None if the manifest of `jar` should give one and does not
+    jar: str | None = None
+
+
 class Location(Struct, frozen=True):
     """A line of a build file."""
 
@@ -90,6 +101,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     loaders: tuple[LoaderSpec, ...]  # parents first; one of them is `app`
     application: str = "app"  # the application's own loader
     vm: VmOptions = VmOptions()
+    starts: tuple[Start, ...] = ()
     java_home: str | None = None  # None: no JDK is at hand, or `release` names one that is not installed
     release: int | None = None
     declared_release: int | None = None  # the Java release that the project says it is built for

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
-from cpscan.inputs.launches import choose, flat
+from cpscan.inputs.launches import choose, flat, run_by
 from cpscan.inputs.text import read_text
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, VmOptions
@@ -69,8 +69,9 @@ def _read_script(file: str, roots: list[str]) -> Launch | None:
     name = os.path.basename(file)
     if module_path and (module := _MAIN_MODULE.search(script)):
         vm = VmOptions(module_path=module_path, main_module=module[1])
-        return flat(class_path, filter(None, [module[2]]), name=name, vm=vm)
-    return flat(class_path, _MAIN.findall(script)[:1], name=name)
+        return run_by(module[2], class_path, name=name, vm=vm)
+    main = _MAIN.search(script)
+    return run_by(main[1] if main else None, class_path, name=name)
 
 
 def _resolve(value: str, roots: list[str]) -> list[Element]:

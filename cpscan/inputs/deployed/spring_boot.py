@@ -10,7 +10,7 @@ from cpscan.inputs.deployed.package import Package, Packed
 from cpscan.inputs.launches import amend, loader_of, unversioned, with_gaps
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Element, Launch, LoaderSpec, Start
 
 LAUNCHER = re.compile(r"org\.springframework\.boot\.loader\.(?:launch\.)?(Jar|War|Properties)Launcher")
 _LOADER = "spring-boot"
@@ -46,6 +46,8 @@ def with_boot_loader(
                 "unknown-loader", "PropertiesLauncher may add to the path from a loader.properties, which was not read"
             ),
         )
+    if start or not launcher.endswith("PropertiesLauncher"):  # which may find the name in its loader.properties
+        launch = replace(launch, starts=(*launch.starts, Start("spring-boot", start, package.path)))
     return replace(
         launch,
         name=unversioned(package.name),
