@@ -15,7 +15,8 @@ from cpscan.loading.jdk.boot_api import add_java_8_api
 from cpscan.loading.jdk.layout import Jdk, read_jdk
 from cpscan.loading.jdk.symbols import symbol_jdk
 from cpscan.loading.jdk.table import require_known, table_jdk
-from cpscan.loading.search_path import ABSENT, Place, Scanner, Skipped
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import ABSENT, Place, Skipped
 from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.launch import Launch

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.overlaps import Overlaps, Shadowing
 from cpscan.loading.engine import Engine, order_is_guaranteed
-from cpscan.loading.search_path import Place, Scanner
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import Place
 from cpscan.model.finding import Difference
 from cpscan.model.knowledge import Knowledge, Rivals
 from cpscan.store.library import Library

@@ -9,7 +9,8 @@ from cpscan.formats.names import package_of
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.resolution import BootLayer
 from cpscan.loading.loaders import Loader, build_loaders
-from cpscan.loading.search_path import Place, Scanner
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import Place
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
 

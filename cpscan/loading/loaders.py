@@ -6,7 +6,8 @@ from functools import cached_property
 
 from cpscan.loading.jdk.layout import Jdk, children, meta_index_filter
 from cpscan.loading.jdk.resolution import BootLayer
-from cpscan.loading.search_path import Place, Scanner, Skipped
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 

@@ -11,7 +11,8 @@ from cpscan.formats.module_info import MODULE_INFO, ModuleDescriptor, read_modul
 from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.layout import children
-from cpscan.loading.search_path import ABSENT, Place, Scanner, Skipped
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import ABSENT, Place, Skipped
 from cpscan.loading.services import service_files
 from cpscan.model.errors import FormatError
 from cpscan.model.launch import Element

@@ -11,7 +11,8 @@ from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.module_path import ModulePath, packages_of
-from cpscan.loading.search_path import Place, Scanner, Skipped
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.launch import Element, VmOptions
 
 _UNNAMED = "ALL-UNNAMED"

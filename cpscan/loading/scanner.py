@@ -1,0 +1,98 @@
+"""A path's elements into the entries that are searched, in order, as URLClassPath does it."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from cpscan.formats.archive import Archives
+from cpscan.loading.entries import Entry, FolderEntry, JarEntry
+from cpscan.loading.jar_facts import JarFacts, resolve_url
+from cpscan.loading.search_path import ABSENT, Place, Skipped
+from cpscan.model.errors import FormatError
+from cpscan.model.launch import NESTED, Element
+
+
+class Scanner:
+    """Opens each entry once, however many loaders and modules share it."""
+
+    def __init__(self, archives: Archives) -> None:
+        self._archives = archives
+        self._entries: dict[tuple[str, int | None], Entry] = {}
+        self._facts: dict[tuple[str, int], JarFacts] = {}
+
+    def open(self, element: Element, release: int, *, plain: bool = False) -> Place | Skipped:
+        """`plain` reads a jar as the VM reads its boot path: with no regard to the manifest."""
+        path = element.path
+        try:
+            if os.path.isdir(path):
+                folder = self._entries.setdefault((path, None), FolderEntry(path))
+                return Place(element, folder)
+            if folder_in_archive := self._nested_folder(path):
+                return Place(element, folder_in_archive)
+            archive = self._archives.open(path)
+            if not plain and (path, release) not in self._facts:
+                self._facts[path, release] = JarFacts(archive, release)
+            facts = None if plain else self._facts[path, release]
+            versions = release if facts and facts.multi_release else None
+            return Place(
+                element, self._entries.setdefault((path, versions), JarEntry(archive, path, "", versions)), facts
+            )
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return Skipped(element, ABSENT)
+        except OSError as error:
+            return Skipped(element, f"it cannot be read ({error.strerror})")
+        except FormatError as error:
+            return Skipped(element, str(error))
+
+    def _nested_folder(self, path: str) -> Entry | None:
+        outer, _, name = path.rpartition(NESTED)
+        if not outer or os.path.exists(path):
+            return None
+        archive, prefix = self._archives.open(outer), name.rstrip("/") + "/"
+        if name in archive.rows or not any(member.startswith(prefix) for member in archive.names):
+            return None
+        return self._entries.setdefault((path, None), JarEntry(archive, path, prefix))
+
+    def search_path(self, elements: Iterable[Element], release: int, *, follow: bool = True) -> list[Place | Skipped]:
+        """Each jar is followed at once by what its manifest or index names, depth first."""
+        found: list[Place | Skipped] = []
+        seen: set[str] = set()
+        # A URL is a path that ends in a slash if, and only if, it is read as a folder.
+        pending: list[tuple[str, Element, Place | None, set[str] | None]] = [
+            (x.path.rstrip("/") + "/" if os.path.isdir(x.path) else x.path, x, None, None) for x in [*elements][::-1]
+        ]
+        listed = {element.path: element for _, element, _, _ in pending}
+        while pending:
+            url, element, named_by, packages = pending.pop()
+            if url in seen:
+                continue
+            seen.add(url)
+            place = self._open_url(url, element, release) if named_by else self.open(element, release)
+            place.named_by = named_by
+            found.append(place)
+            if isinstance(place, Skipped):
+                place.listed = element.path in listed
+                continue
+            if packages is not None:
+                place.serves = _in_packages(packages)
+            if not (follow and place.facts):
+                continue
+            index = place.facts.index
+            for name in reversed(place.facts.class_path if index is None else index):
+                if NESTED not in url and (target := resolve_url(url, name)):
+                    real = os.path.realpath(target) if "\0" not in target else target
+                    # A jar is pulled forward to where the order is as sure as that of the jar that names it.
+                    known = listed.get(real) or Element(real)
+                    named = Element(real, known.coordinate, known.own, unordered=element.unordered, node=known.node)
+                    pending.append((target, named, place, None if index is None else index[name]))
+        return found
+
+    def _open_url(self, url: str, element: Element, release: int) -> Place | Skipped:
+        if os.path.exists(element.path) and os.path.isdir(element.path) != url.endswith("/"):
+            wrong = "a file, named with a final slash" if url.endswith("/") else "a folder, named without a final slash"
+            return Skipped(element, f"it is {wrong}")
+        return self.open(element, release)
+
+
+def _in_packages(packages: set[str]) -> Callable[[str], bool]:
+    # An index lists a file at the root by its own name; `serves` is asked about the unnamed package as "/".
+    return lambda name: (name.rpartition("/")[0] or name) in packages or name == "/"
