@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.inputs.making import cpscan, cpscan_json, dependencies, pom, write
+from tests.inputs.making import cpscan, cpscan_json, dependencies, launch, pom, write
 from tests.inputs.real_builds import (
     BRINGS_GUAVA,
     BRINGS_SISU_GUAVA,
@@ -46,7 +46,8 @@ def test_maven_reactor_by_folder_and_piped(mvn, work):
     write("core/src/main/java/core/Page.java", SERVLET)
     write("app/src/main/java/app/Main.java", "package app; public class Main { Object page = core.Page.class; }")
     before = files_under(work)
-    never_built = paths_by_module(cpscan_json("tree", cwd="app"))
+    (gap,) = launch("app").gaps
+    assert (gap.kind, gap.entries) == ("not-built", (f"{work}/app/target/classes", f"{work}/core/target/classes"))
     assert files_under(work) == before
 
     goals = [f"{DEPENDENCY_PLUGIN}:tree", f"{DEPENDENCY_PLUGIN}:build-classpath"]
@@ -55,7 +56,7 @@ def test_maven_reactor_by_folder_and_piped(mvn, work):
         f"demo:{name}": [str(work / name / "target/classes"), *Path(name, "target/cp.txt").read_text().split(":")]
         for name in ("core", "app")
     }
-    assert never_built == {"demo:app": truth["demo:app"]}
+    assert paths_by_module(cpscan_json("tree", cwd="app")) == {"demo:app": truth["demo:app"]}
     assert paths_by_module(cpscan_json("tree", "-", stdin=log)) == truth
     scanned = cpscan_json("scan")
     assert paths_by_module(scanned) == truth

@@ -85,7 +85,7 @@ class BuildFiles:
         if not (coordinate := element.coordinate):
             return None
         beside = os.path.join(os.path.dirname(element.path), f"{coordinate.artifact}-{coordinate.version}.pom")
-        return self._reactor.get(coordinate.module) if element.own else read_pom(beside)
+        return self._reactor.get(coordinate.module) if element.build_output else read_pom(beside)
 
 
 def _passed_on(pom: Pom, *, own: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ from cpscan.inputs.builds.branches import BRANCH, cut_short
 from cpscan.inputs.builds.maven_nodes import ROOT, Module, read_node
 from cpscan.inputs.launches import UNNAMED
 from cpscan.model.errors import InputError
+from cpscan.model.secrets import redact
 
 _LEVEL = re.compile(r"(?m)^.{0,80}?\[(?:INFO|WARN(?:ING)?|ERROR)\] ?(?:\[stdout\] )?")
 _DEBUG = re.compile(r"(?m)^.{0,80}?\[DEBUG\] .*\n")
@@ -23,6 +24,8 @@ _SIGNS = re.compile(
 _PROJECT = re.compile(r"-+< ([\w.-]+:[\w.-]+) >-+")
 _GOAL = re.compile(r"--- (?:maven-)?([\w.-]+?)(?:-plugin)?:([^\s:]+):([\w-]+) .*@ (\S+) ---")
 _NO_POM = re.compile(r"The POM for ([\w.-]+:[\w.-]+):\S*?([^\s:]+) is (missing|invalid)")
+# The XML parser's account of a fault quotes the text around it, which may be any part of a password.
+_SETTINGS_FAULT = re.compile(r"(Non-parseable settings .{1,500}?): .*?((?:, line \d+, column \d+)?)$", re.MULTILINE)
 _LIST_HEADING = "The following files have been resolved"
 
 
@@ -31,6 +34,7 @@ class MavenReport:
     modules: dict[str, Module] = field(default_factory=dict)
     without_pom: dict[str, str] = field(default_factory=dict)  # group:artifact:version, and what is wrong
     packaged: bool = False  # the same command built the jars
+    asked: bool = False  # cpscan's extension gave it, so each list is exactly a class path
 
 
 def is_maven(text: str) -> bool:
@@ -39,18 +43,15 @@ def is_maven(text: str) -> bool:
 
 def failure_in(log: str) -> str:
     """The first lines of Maven's own account."""
+    log = redact(_SETTINGS_FAULT.sub(r"\1\2", log))
     errors = re.findall(r"(?m)^.{0,40}?\[(?:ERROR|FATAL)\] +(\S.*)", log)
     return " ".join(list(takewhile(lambda line: not line.startswith(("->", "To see")), errors))[:3])[:600]
-
-
-def poms_missing_in(log: str) -> dict[str, str]:
-    return {f"{module}:{version}": what for module, version, what in _NO_POM.findall(log)}
 
 
 def read_maven(log: str) -> MavenReport:
     _refuse_failure(log)
     text = "\n".join(line.rstrip() for line in _LEVEL.sub("", _DEBUG.sub("", log)).split("\n")) + "\n"
-    report = MavenReport(without_pom=poms_missing_in(log))
+    report = MavenReport(without_pom={f"{module}:{version}": what for module, version, what in _NO_POM.findall(log)})
     _read_lines(text.split("\n"), report)
     for reader in (maven_nodes.from_dot, maven_nodes.from_tgf, maven_nodes.from_graphml, maven_nodes.from_json):
         for module in reader(text):

@@ -1,33 +1,32 @@
 """From what Maven reported to launches: scopes, files, siblings and edges."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from cpscan.inputs import paths
 from cpscan.inputs.builds import outputs
+from cpscan.inputs.builds.maven_jdk import declared_release, toolchain_home
+from cpscan.inputs.builds.maven_layout import Layout
 from cpscan.inputs.builds.maven_log import MavenReport
-from cpscan.inputs.builds.maven_nodes import Module, Node
-from cpscan.inputs.builds.maven_repository import find_jar, local_repository, relocate
-from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom, read_xml
+from cpscan.inputs.builds.maven_nodes import Module, Node, scopes_of
+from cpscan.inputs.builds.maven_options import user_file
+from cpscan.inputs.builds.maven_repository import find_jar, relocate
+from cpscan.inputs.builds.maven_siblings import Sibling, sibling
 from cpscan.inputs.classpath_file import is_library
 from cpscan.inputs.coordinates import from_repository
-from cpscan.inputs.launches import UNNAMED, choose, flat
-from cpscan.inputs.xml import text_of
+from cpscan.inputs.launches import flat
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Build, Dependency, Element, Launch
 from cpscan.model.request import Request
 
-_SCOPES = {
-    "runtime": ("compile", "runtime"),
-    "compile": ("compile", "provided", "system"),
-    "test": ("compile", "runtime", "provided", "system", "test"),
-}
 _JAR_TYPES = ("jar", "test-jar", "bundle", "maven-plugin", "ejb", "ejb-client")
+# Maven puts none of these on a class path.
+_OTHER_TYPES = ("pom", "war", "ear", "rar", "zip", "tar", "tar.gz", "tgz", "tar.bz2", "xml", "java-source", "javadoc")
 _OLD_PLUGIN = (
     "version 2 of Maven's dependency plugin does not print this report in the classpath's order{}; "
     "use the plain `mvn dependency:tree`"
@@ -38,137 +37,134 @@ _UNMARKED = (
 )
 
 
-def scopes_of(request: Request) -> tuple[str, ...]:
-    if request.scope not in _SCOPES:
-        raise InputError(f"Maven has no scope {request.scope!r}; choose from: {', '.join(_SCOPES)}")
-    return _SCOPES[request.scope]
-
-
 class Reactor:
-    """A report, and the source tree that it speaks of if that is in one of `folders`."""
+    """A report, and the layouts of those of its modules that are on disk."""
 
-    def __init__(self, report: MavenReport, folders: Sequence[str], request: Request, *, asked: bool = False) -> None:
-        """`asked`: cpscan ran Maven itself, so output that is not built yet is listed too."""
-        self.report, self.folders, self.request, self.asked = report, folders, request, asked
+    def __init__(
+        self, report: MavenReport, layouts: Mapping[str, Layout], request: Request, repository: str, *folders: str
+    ) -> None:
+        """The project may be in any of `folders`. Maven's options are read as if it ran in the first."""
+        self.report, self.layouts, self.request = report, layouts, request
+        self.repository, self.folders = repository, folders
         self.scopes = scopes_of(request)
-        self.repository = local_repository(request, folders[0])
+        self._siblings: dict[Coordinate, Sibling] = {}
 
-    @staticmethod
-    def aliases(name: str, folder: str | None, top: str) -> list[str]:
-        """What else -pl would take for a module."""
-        artifact = name.rpartition(":")[2]
-        return [artifact, f":{artifact}", *([os.path.relpath(folder, top)] if folder else [])]
-
-    def launches(self, wanted: str | None) -> list[Launch]:
-        aliases = {name: self.aliases(name, self._folder(name), self.folders[0]) for name in self.report.modules}
-        return [self._launch(self.report.modules[name]) for name in choose(aliases, wanted)]
-
-    @cached_property
-    def _poms(self) -> dict[str, Pom]:
-        """Modules are known by name, so that another project in the working directory is not mistaken for this."""
-        tops = [aggregator_of(pom) for folder in self.folders if (pom := read_pom(folder))]
-        for poms in ({pom.name: pom for pom in reactor(top)} for top in tops):
-            if poms.keys() & self.report.modules.keys():
-                return poms
-        return {}
-
-    def _folder(self, name: str) -> str | None:
-        if name in self._poms:
-            return self._poms[name].folder
-        if not (module := self.report.modules.get(name)) or name == UNNAMED:
-            return None
-        relative = os.path.dirname(module.pom) if module.pom else name.rpartition(":")[2]
-        places = (os.path.join(folder, relative) for folder in self.folders)
-        return next((x for x in places if os.path.isdir(f"{x}/target") and not os.path.exists(f"{x}/pom.xml")), None)
-
-    def _output(self, name: str, setting: str, default: str) -> str:
-        if pom := self._poms.get(name):
-            return pom.output(setting, "${project.build.directory}" + default)
-        return f"{self._folder(name)}/target{default}"
-
-    def _classes(self, name: str, *, tests: bool = False) -> str:
-        return self._output(
-            name, *(("testOutputDirectory", "/test-classes") if tests else ("outputDirectory", "/classes"))
-        )
-
-    def _launch(self, module: Module) -> Launch:
-        nodes = _resolved(module)
-        self._refuse_missing_poms(node.coordinate for node in nodes or [] if node.scope in self.scopes)
-        path = self._from_class_path(module) if nodes is None else self._from_nodes(nodes)
+    def launch(self, name: str) -> Launch:
+        module = self.report.modules[name]
+        nodes = self._resolved(module)
+        shipped = [node for node in nodes or [] if node.scope in self.scopes and node.type not in _OTHER_TYPES]
+        self._refuse_missing_poms(x.coordinate for x in module.tree or nodes or [] if self._is_used(x))
+        path = self._from_class_path(module) if nodes is None else self._from_nodes(shipped)
         self._refuse_missing_poms(element.coordinate for element in path)
         gaps = [Gap("incomplete-report", _UNMARKED)] if nodes is None and path else []
+        gaps += self._build_gaps(module, shipped, path)
         verbose = any(node.omitted or node.requested for node in module.tree or [])
         if module.old_plugin and (module.tree is None or verbose):
-            gaps.append(
-                Gap(
-                    "estimated-order",
-                    _OLD_PLUGIN.format(", and may list other jars than Maven uses" if verbose else ""),
-                )
-            )
+            other_jars = ", and may list other jars than Maven uses" if verbose else ""
+            gaps.append(Gap("estimated-order", _OLD_PLUGIN.format(other_jars)))
             path = outputs.unordered(path, "the order of an old dependency plugin")
         elif module.tree is None and _is_sorted(module.listed or []):
             path = outputs.unordered(path, "a sorted list")
         elif module.packaging == "war":
             path = outputs.unordered(path, "WEB-INF/lib")
         path = [*self._own(module), *path]
-        if stand_ins := [str(x.coordinate) for x in path if x.own and x.path.startswith(self.repository + os.sep)]:
-            gaps.append(
-                Gap(
-                    "installed-sibling",
-                    f"not built here, so the installed jar was read, which may be stale: {', '.join(stand_ins)}",
-                )
-            )
-        root = module.name.rpartition(":")[2]
-        pom = self._poms.get(module.name)
-        siblings = [x.coordinate for x in path if x.own and x.coordinate]
-        needs = {root: module.name} | {str(coordinate): coordinate.module for coordinate in siblings}
-        unshipped = {node: self._unshipped(name, sibling=node != root) for node, name in needs.items()}
+        root = name.rpartition(":")[2]
+        siblings = [x.coordinate for x in path if x.build_output and x.coordinate]
+        needs = {root: name} | {str(coordinate): coordinate.module for coordinate in siblings}
+        unshipped = {node: self._unshipped(owner, sibling=node != root) for node, owner in needs.items()}
         known = {node: [x for x in found if x] for node, found in unshipped.items()}
+        pom = self.layouts[name].pom if name in self.layouts else None
+        file = pom.path if pom and os.path.exists(pom.path) else None
         return flat(
             path,
-            name=module.name,
-            java_home=_toolchain(pom) if pom else None,
+            name=name,
+            java_home=toolchain_home(pom, self._toolchains_file) if pom else None,
+            declared_release=declared_release(pom) if pom else None,
             compile_only=outputs.with_siblings(root, path, known),
             container_unknown=any(None in found for found in unshipped.values()),
-            build=Build("maven", root, tuple(dict.fromkeys(self._edges(module, root))), pom.path if pom else None),
-            gaps=(*gaps, *outputs.unbuilt(path, "mvn compile")),
+            build=Build("maven", root, tuple(dict.fromkeys(self._edges(module, root))), file),
+            gaps=tuple(gaps),
         )
 
-    def _own(self, module: Module) -> list[Element]:
-        if module.packaging == "pom" or not (folder := self._folder(module.name)):
+    @cached_property
+    def _toolchains_file(self) -> str:
+        return user_file("-t", "toolchains", self.request, self.folders[0])
+
+    def _is_used(self, node: Node) -> bool:
+        return node.scope in self.scopes and not node.omitted
+
+    def _resolved(self, module: Module) -> list[Node] | None:
+        return module.listed if self.report.asked else _in_order(module)
+
+    def _compilations(self, module: Module) -> list[outputs.Compilation]:
+        """The module's own, in the order of the class path."""
+        if module.packaging == "pom" or not (layout := self.layouts.get(module.name)):
             return []
-        found = [self._classes(module.name)]
-        if self.request.scope == "test":
-            found.insert(0, self._classes(module.name, tests=True))
-        expected = self.asked and os.path.isdir(os.path.join(folder, "src"))
-        return [outputs.output(x) for x in found if os.path.isdir(x) or (expected and x == found[-1])]
+        tests = [layout.compilation(tests=True)] if self.request.scope == "test" else []
+        return [*tests, layout.compilation()]
+
+    def _own(self, module: Module) -> list[Element]:
+        return [
+            outputs.output(classes)
+            for compilation in self._compilations(module)
+            for classes in compilation.outputs
+            if os.path.isdir(classes) or (self.report.asked and outputs.has_sources(compilation.sources))
+        ]
+
+    @cached_property
+    def _has_own_code(self) -> bool:
+        return any(outputs.is_built(layout.classes()) for layout in self.layouts.values())
+
+    def _build_gaps(self, module: Module, shipped: list[Node], path: list[Element]) -> list[Gap]:
+        """What is not built, or not built anew, of the module and of the siblings on its path."""
+        siblings = [found for node in shipped if (found := self._sibling(node))]
+        gaps = [x.gap for x in siblings if x.gap]
+        needed = [x.compilation for x in siblings if x.compilation]
+        needed += [self._compilation_of(x.path) for x in path if x.build_output and not x.node]
+        own = self._compilations(module)
+        if self.report.asked or self._has_own_code:
+            needed = [*own, *needed]
+        elif any(outputs.has_sources(x.sources) for x in own):
+            # A report names libraries, so it can be judged before anything is compiled.
+            message = f"{module.name} is not built, so only its libraries were checked; run `mvn compile`"
+            gaps.append(Gap("incomplete-report", message))
+        made = [place for compilation in needed for place in compilation.outputs]
+        compile_phase = "test-compile" if self.request.scope == "test" else "compile"
+        phase = "package" if any(place.endswith(".jar") for place in made) else compile_phase
+        return [*gaps, *outputs.compilation_gaps(needed, f"mvn {phase}")]
+
+    def _compilation_of(self, output: str) -> outputs.Compilation:
+        """For a sibling that build-classpath names by its file alone."""
+        tests = output.endswith(("test-classes", "-tests.jar"))
+        owners = (x for x in self.layouts.values() if os.path.dirname(x.classes()) == os.path.dirname(output))
+        return outputs.Compilation([folder for x in owners for folder in x.sources(tests=tests)], [output])
 
     def _from_nodes(self, nodes: list[Node]) -> list[Element]:
-        # Each line counts alone: a compile jar can sit under a test parent.
-        found = [(x, self._element(x)) for x in nodes if x.scope in self.scopes and x.type not in ("pom", "war")]
+        found = [(node, self._element(node)) for node in nodes]
         self._refuse_absent(
             [str(node.coordinate) for node, element in found if not element and node.type in _JAR_TYPES]
         )
         return [element for _, element in found if element]
 
     def _element(self, node: Node) -> Element | None:
-        coordinate, label = node.coordinate, str(node.coordinate)
+        if found := self._sibling(node):
+            return found.element
         stated = node.file if node.file and node.type in _JAR_TYPES and os.path.exists(node.file) else None
-        installed = stated or find_jar(self.repository, coordinate)
-        sibling = self.report.modules.get(coordinate.module)
-        pom = self._poms.get(coordinate.module)
-        version = (sibling and sibling.version) or (pom and pom.expand("${project.version}"))
-        if version not in (None, "", coordinate.version) or not self._folder(coordinate.module):
-            return Element(os.path.realpath(installed), coordinate, node=label) if installed else None
-        name = "-".join(filter(None, [coordinate.artifact, coordinate.version, coordinate.classifier]))
-        jar = os.path.join(self._output(coordinate.module, "directory", ""), f"{name}.jar")
-        classes = self._classes(coordinate.module, tests=coordinate.classifier == "tests")
-        if self.report.packaged or coordinate.classifier not in ("", "tests"):
-            choices = [stated, jar, classes, installed]
-        else:
-            choices = [stated, classes, jar, installed]
-        built = (x for x in choices if x and (os.path.isfile(x) or outputs.is_built(x)))
-        return outputs.output(next(built, classes), label, coordinate)
+        file = stated or find_jar(self.repository, node.coordinate)
+        return Element(os.path.realpath(file), node.coordinate, node=str(node.coordinate)) if file else None
+
+    def _sibling(self, node: Node) -> Sibling | None:
+        """None for a library, which another version of a module of this build is too."""
+        coordinate = node.coordinate
+        if not (layout := self.layouts.get(coordinate.module)):
+            return None
+        module = self.report.modules.get(coordinate.module)
+        version = (module and module.version) or layout.pom.expand("${project.version}")
+        if version not in ("", coordinate.version):
+            return None
+        if coordinate not in self._siblings:
+            self._siblings[coordinate] = sibling(node, layout, self.repository, packaged=self.report.packaged)
+        return self._siblings[coordinate]
 
     def _from_class_path(self, module: Module) -> list[Element]:
         path, missing = [], []
@@ -194,7 +190,7 @@ class Reactor:
     def _unshipped(self, name: str, *, sibling: bool) -> list[Element | None]:
         """None stands for what is unknown or not on disk. A sibling's optional dependencies do not come with it."""
         module = self.report.modules.get(name)
-        if not module or (nodes := _resolved(module)) is None:
+        if not module or (nodes := self._resolved(module)) is None:
             return [None]
         wanted = (x for x in nodes if x.scope in ("provided", "system") or (sibling and x.optional))
         return [self._element(node) for node in wanted if node.type in _JAR_TYPES]
@@ -229,7 +225,7 @@ class Reactor:
                 )
 
 
-def _resolved(module: Module) -> list[Node] | None:
+def _in_order(module: Module) -> list[Node] | None:
     """The dependencies in the classpath's order. A list has their files, but a POM's settings may filter or sort it."""
     in_tree = None if module.tree is None else [node for node in module.tree if not node.omitted]
     if module.listed is None or in_tree is None:
@@ -244,14 +240,3 @@ def _is_sorted(nodes: list[Node]) -> bool:
     """As -Dsort leaves a list, and as chance rarely does."""
     names = [(node.coordinate.group, node.coordinate.artifact) for node in nodes]
     return len(names) > 4 and names == sorted(names)
-
-
-def _toolchain(pom: Pom) -> str | None:
-    """The JDK in toolchains.xml that maven-toolchains-plugin or the compiler plugin asks for."""
-    wanted = pom.expand(pom.inherited(".//toolchains/jdk/version") or pom.inherited(".//jdkToolchain/version"))
-    toolchains = read_xml(os.path.expanduser("~/.m2/toolchains.xml")) if wanted else None
-    lowest = wanted.lstrip("[").partition(",")[0].rstrip("]")
-    for toolchain in [] if toolchains is None else toolchains.findall("toolchain"):
-        if f"{text_of(toolchain, 'provides/version')}.".startswith(f"{lowest}."):
-            return text_of(toolchain, "configuration/jdkHome") or None
-    return None

@@ -10,14 +10,22 @@ from cpscan.inputs.builds.branches import cut_short, read_branches
 from cpscan.inputs.xml import parse_xml
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
+from cpscan.model.request import Request
 
 ROOT = re.compile(r"([\w.-]+):([\w.-]+):([a-z][\w.-]*):([^\s:\"]+)")
 _NODE = re.compile(
-    r"(?P<omitted>\()?([\w.-]+):([\w.-]+):([\w.-]+)(?::([^\s:]*))??:([^\s:]+):(compile|runtime|provided|system|test)\b"
-    r"(?::(?P<file>.+?(?= \(optional\)| -- module|$)))?(?P<notes>.*)"
+    r"(?P<omitted>\()?([\w.-]+):([\w.-]+):([\w.-]+)(?::([^\s:]*))??:([^\s:]+):([A-Za-z][\w,-]*+)"
+    r"(?::(?P<file>(?:[A-Za-z]:)?[/\\].*?(?= \(optional\)| -- module|$)))?(?P<notes>(?:[ );].*)?)"
 )
 _TGF = re.compile(r"(?m)^((?:-?\d++ \(?(?:[\w.-]++:){3}.*+\n)++)(#?)((?:\n-?\d++ -?\d++.*+)*+)")
 _IMPLIED_CLASSIFIER = {"test-jar": "tests", "ejb-client": "client"}
+# The scopes of the dependencies on each class path.
+_SCOPES = {
+    "runtime": ("compile", "runtime"),
+    "compile": ("compile", "provided", "system"),
+    "test": ("compile", "runtime", "provided", "system", "test"),
+}
+_MAVEN_4_SCOPES = {"compile-only": "provided", "test-only": "test", "test-runtime": "test"}
 
 
 @dataclass(frozen=True)
@@ -46,15 +54,28 @@ class Module:
     old_plugin: bool = False  # 2.x, which scrambles some reports
 
 
+def scopes_of(request: Request) -> tuple[str, ...]:
+    if request.scope not in _SCOPES:
+        raise InputError(f"Maven has no scope {request.scope!r}; choose from: {', '.join(_SCOPES)}")
+    return _SCOPES[request.scope]
+
+
+def standard_scope(scope: str) -> str:
+    """A POM may give any word as a scope. Maven's filters let one through that they do not know."""
+    return scope if scope in _SCOPES["test"] else _MAVEN_4_SCOPES.get(scope, "compile")
+
+
 def read_node(label: str, parent: Coordinate | None = None) -> Node | None:
     if not (found := _NODE.fullmatch(label)):
         return None
     group, artifact, kind, classifier, version, scope = found.group(2, 3, 4, 5, 6, 7)
+    if any(whole.startswith(scope) and whole != scope for whole in _SCOPES["test"]):
+        return None  # the line is cut within its scope
     managed = re.search(r"version managed from ([^\s;)]+)", found["notes"])
     return Node(
         Coordinate(group, artifact, version, classifier or _IMPLIED_CLASSIFIER.get(kind, "")),
         kind,
-        scope,
+        standard_scope(scope),
         parent,
         omitted=bool(found["omitted"]),
         requested=managed[1] if managed else None,

@@ -1,66 +1,64 @@
-"""A Maven project folder: Maven itself is asked for the files, their order and the graph."""
+"""A Maven project folder: Maven itself is asked for the modules, their files, the order and the graph.
+
+An extension (`maven_extension/` in the repository) answers from inside Maven, and ends it before the first goal.
+So no plugin runs, and no plugin's configuration can change the answer.
+"""
 
 import os
 import tempfile
 
-from cpscan.inputs import paths
-from cpscan.inputs.builds.maven_log import MavenReport, failure_in, poms_missing_in, read_maven
-from cpscan.inputs.builds.maven_modules import Reactor, scopes_of
-from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom
+from cpscan.inputs.builds.maven_answer import REPORT_FILE, Answer, read_answer
+from cpscan.inputs.builds.maven_log import failure_in
+from cpscan.inputs.builds.maven_modules import Reactor
+from cpscan.inputs.builds.maven_nodes import scopes_of
+from cpscan.inputs.builds.maven_options import property_of
+from cpscan.inputs.builds.pom import aggregator_of, read_pom
 from cpscan.inputs.builds.tool import last_lines, run_tool
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose
-from cpscan.inputs.text import clean_log, read_text
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
+from cpscan.model.request import Request
 
-_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
-# Passing through these phases, with the work skipped, makes siblings resolve to their output folders.
-_RESOLVE_SIBLINGS = ["test-compile", "-Dmaven.main.skip", "-Dmaven.test.skip", "-Dmaven.resources.skip"]
+EXTENSION = os.path.join(os.path.dirname(__file__), "maven-extension.jar")
+_EXTENSION_PATH = "maven.ext.class.path"
+# No such phase exists. If the extension does not load, Maven fails on it, and does not run the POM's default goal.
+_NO_PHASE = "cpscan-report"
 
 
 def read_project(folder: str, context: Context) -> list[Launch]:
     request = context.request
-    scopes_of(request)
     if not (pom := read_pom(folder)):
         raise InputError(f"{os.path.join(folder, 'pom.xml')} is not a readable POM")
-    top = aggregator_of(pom)
-    modules = _modules(pom, top, request.project)
-    arguments = ["-B", *(_RESOLVE_SIBLINGS if top.modules() else []), f"{_PLUGIN}:tree", f"{_PLUGIN}:list"]
-    if modules:
-        arguments += ["-am", "-pl", ",".join(os.path.relpath(module.folder, top.folder) for module in modules)]
+    top = aggregator_of(pom).folder
+    answer = _ask(top, folder, request)
+    if top != folder and all(layout.folder != folder for layout in answer.layouts.values()):
+        # Only an inactive profile makes it a module of the build above, so it is a build of its own.
+        top = folder
+        answer = _ask(top, folder, request)
+    chosen = answer.chosen if request.project is None else choose(answer.aliases, request.project)
+    reactor = Reactor(answer.report, answer.layouts, request, answer.repository, top)
+    return [reactor.launch(name) for name in chosen]
+
+
+def _ask(top: str, folder: str, request: Request) -> Answer:
+    """Runs Maven in `top`, for the modules that --project names or else those of `folder`."""
+    extensions = filter(None, [property_of(_EXTENSION_PATH, request, top), EXTENSION])
+    properties = {_EXTENSION_PATH: os.pathsep.join(extensions)}
+    if "test" in scopes_of(request):
+        properties["cpscan.tests"] = "true"
+    if request.project is not None:
+        properties["cpscan.project"] = request.project.rstrip("/")
+    elif folder != top:
+        properties["cpscan.folder"] = folder
     if request.maven_repo:
-        arguments.append(f"-Dmaven.repo.local={os.path.abspath(request.maven_repo)}")
-    report = _ask([*arguments, *request.build_args], top.folder)
-    build = Reactor(report, [top.folder], request, asked=True)
-    if not modules:
-        return build.launches(None)
-    return [launch for module in modules for launch in build.launches(module.name)]
-
-
-def _modules(pom: Pom, top: Pom, wanted: str | None) -> list[Pom]:
-    """The modules to scan, or none for the whole reactor."""
-    if wanted is None:
-        return [] if pom is top else reactor(pom)
-    poms = {module.name: module for module in reactor(top)}
-    aliases = {name: Reactor.aliases(name, module.folder, top.folder) for name, module in poms.items()}
-    return [poms[name] for name in choose(aliases, wanted)]
-
-
-def _ask(arguments: list[str], folder: str) -> MavenReport:
-    """Each module writes a file of its own, which neither -q nor -T disturbs."""
+        properties["maven.repo.local"] = os.path.abspath(request.maven_repo)
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
-        file = os.path.join(scratch, "${project.groupId}_${project.artifactId}")
-        options = ["-Dverbose", "-DoutputAbsoluteArtifactFilename", "-DappendOutput", f"-DoutputFile={file}"]
-        status, log = run_tool("mvn", "mvnw", [*options, *arguments], folder, folder)
-        if status:
-            raise InputError(f"Maven failed in {folder}: {failure_in(log) or last_lines(log)}")
-        texts = [clean_log(read_text(os.path.join(scratch, name))) for name in sorted(paths.listing(scratch))]
-    if not texts:
-        raise InputError(
-            f"Maven wrote no report in {folder}: the POM's settings for maven-dependency-plugin skip it or send its "
-            "output elsewhere. Move them into the <execution> that needs them"
-        )
-    report = read_maven("\n".join(texts))
-    report.without_pom = poms_missing_in(log)
-    return report
+        properties["cpscan.out"] = scratch
+        options = [f"-D{name}={value}" for name, value in properties.items()]
+        # Of two values for one property, Maven takes the last.
+        status, log = run_tool("mvn", "mvnw", ["-B", _NO_PHASE, *request.build_args, *options], top, top)
+        report = os.path.join(scratch, REPORT_FILE)
+        if status or not os.path.exists(report):
+            raise InputError(f"Maven failed in {top}: {failure_in(log) or last_lines(log)}")
+        return read_answer(report)

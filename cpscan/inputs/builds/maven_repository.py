@@ -2,18 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
 
+from cpscan.inputs.builds.maven_options import expand_variables, property_of, user_file
 from cpscan.inputs.builds.pom import read_xml
-from cpscan.inputs.paths import upwards
-from cpscan.inputs.text import read_text
-from cpscan.inputs.words import variable_words
 from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
 from cpscan.model.request import Request
 
-_OPTION = "maven.repo.local="
 _MOST_STEPS = 20
 _SPLIT_LEVELS = ("", "cached", "installed")
 
@@ -24,24 +20,14 @@ def local_repository(request: Request, project: str) -> str:
         if not os.path.isdir(request.maven_repo):
             raise InputError(f"--maven-repo {request.maven_repo} is not a folder")
         return os.path.realpath(request.maven_repo)
-
-    def configured(name: str) -> list[str]:
-        file = upwards(project, f".mvn/{name}")
-        return variable_words(re.sub(r"(?m)^#.*", "", read_text(file))) if file else []
-
-    arguments = [*variable_words(os.environ.get("MAVEN_ARGS", "")), *configured("maven.config"), *request.build_args]
-    options = [*configured("jvm.config"), *variable_words(os.environ.get("MAVEN_OPTS", "")), *arguments]
-    named = [word.partition(_OPTION)[2] for word in options if word.removeprefix("-D").startswith(_OPTION)]
-    return os.path.realpath(os.path.join(project, named[-1] if named else _from_settings(arguments, project)))
+    named = property_of("maven.repo.local", request, project)
+    return os.path.realpath(os.path.join(project, named or _from_settings(request, project)))
 
 
-def _from_settings(arguments: Sequence[str], project: str) -> str:
-    home = os.path.expanduser("~")
-    named = re.findall(r"(?:^|\0)(?:-s|--settings)[\0=]([^\0]+)", "\0".join(arguments))
-    settings = read_xml(os.path.join(project, named[-1]) if named else os.path.join(home, ".m2", "settings.xml"))
-    stated = "" if settings is None else text_of(settings, "localRepository").replace("${user.home}", home)
-    stated = re.sub(r"\$\{env\.(\w+)\}", lambda found: os.environ.get(found[1], found[0]), stated)
-    return stated or os.path.join(home, ".m2", "repository")
+def _from_settings(request: Request, project: str) -> str:
+    settings = read_xml(user_file("-s", "settings", request, project))
+    stated = "" if settings is None else expand_variables(text_of(settings, "localRepository"))
+    return stated or os.path.expanduser("~/.m2/repository")
 
 
 def find_jar(repository: str, coordinate: Coordinate) -> str | None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cpscan.formats.archive import Archives
 from cpscan.inputs import paths
-from cpscan.inputs.deployed.package import Exploded, Packed
+from cpscan.inputs.deployed.package import Exploded, Package, Packed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError, InputError
 from cpscan.model.gap import Gap
@@ -52,6 +52,28 @@ def _is_ahead(folder: Exploded, jar: str) -> bool:
         return any(archive.read(name) != folder.read(name) for name in newer)
     except (OSError, FormatError):
         return False  # the scan reports the jar
+
+
+def packaging_changed(folder: str, jar: str) -> bool:
+    """Whether the jar was made from these classes as they are now, and yet holds others or lacks some."""
+    is_current = os.path.getmtime(jar) >= (_last_compiled([folder]) or 0)
+    return is_current and _packed_classes(jar) != _class_names(Exploded(folder))
+
+
+def has_other_classes(jar: str, folder: str) -> bool:
+    """Whether packaging added classes to those that were compiled into the folder."""
+    return is_built(folder) and not _packed_classes(jar) <= _class_names(Exploded(folder))
+
+
+def _packed_classes(jar: str) -> set[str]:
+    try:
+        return _class_names(Packed(Archives().open(jar)))
+    except (OSError, FormatError):
+        return set()  # the scan reports the jar
+
+
+def _class_names(package: Package) -> set[str]:
+    return {name for name in package.files("") if name.endswith(".class") and not name.endswith("module-info.class")}
 
 
 def compilation_gaps(compilations: Iterable[Compilation], command: str) -> list[Gap]:
@@ -125,7 +147,7 @@ def with_siblings(name: str, path: Sequence[Element], needs: Mapping[str, Sequen
     """What a module and its siblings compile against but do not ship: they are all own code."""
     # Another version of a library that is shipped would hide what the shipped one lacks.
     shipped = set(map(library_of, path))
-    owners = dict.fromkeys([name, *(element.node for element in path if element.own and element.node)])
+    owners = dict.fromkeys([name, *(element.node for element in path if element.build_output and element.node)])
     found = {x.path: x for owner in owners for x in needs.get(owner, ()) if library_of(x) not in shipped}
     return tuple(replace(x, own=False, node=None) for x in found.values() if os.path.exists(x.path))
 

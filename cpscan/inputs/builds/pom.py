@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from cpscan.inputs import paths
 from cpscan.inputs.xml import Xml, parse_xml, text_of
 from cpscan.model.errors import InputError
 
@@ -36,10 +37,11 @@ class Pom:
 
     @cached_property
     def _parent(self) -> "Pom | None":
-        wanted = text_of(self.root, "parent/artifactId")
-        relative = text_of(self.root, "parent/relativePath") or ".."
-        pom = read_pom(os.path.join(self.folder, relative)) if wanted else None
-        return pom if pom and text_of(pom.root, "artifactId") == wanted else None
+        if self.root.find("parent") is None:
+            return None
+        pom = read_pom(os.path.join(self.folder, text_of(self.root, "parent/relativePath") or ".."))
+        wanted = text_of(self.root, "parent/artifactId")  # Maven 4 lets it be left out
+        return pom if pom and wanted in ("", text_of(pom.root, "artifactId")) else None
 
     def inherited(self, path: str) -> str:
         return next(filter(None, (text_of(pom.root, path) for pom in self.lineage())), "")
@@ -55,14 +57,24 @@ class Pom:
         expanded = re.sub(r"\$\{([A-Za-z_][\w.-]*)\}", value, text)
         return self.expand(expanded, depth - 1) if depth and expanded != text and len(expanded) < 1000 else expanded
 
-    def output(self, setting: str, default: str) -> str:
-        """A folder of the build, such as `outputDirectory`."""
-        return os.path.realpath(os.path.join(self.folder, self.expand(self.inherited(f"build/{setting}") or default)))
+    def plugins(self, artifact: str) -> list[Xml]:
+        """Each declaration of a plugin that the build uses, here and in the parents."""
+        declared = (plugin for pom in self.lineage() for plugin in pom.root.findall("build/plugins/plugin"))
+        return [plugin for plugin in declared if text_of(plugin, "artifactId") == artifact]
 
     def modules(self) -> list["Pom"]:
         """Those of profiles too, since the command line may turn any on."""
-        named = [*self.root.findall("modules/module"), *self.root.findall("profiles/profile/modules/module")]
-        return [pom for x in named if (pom := read_pom(os.path.join(self.folder, text_of(x, "."))))]
+        lists = ("modules/module", "subprojects/subproject")
+        places = (owner + name for owner in ("", "profiles/profile/") for name in lists)
+        named = [text_of(x, ".") for place in places for x in self.root.findall(place)]
+        if not named and self._discovers_modules():
+            named = [os.path.join(name, "pom.xml") for name in sorted(paths.listing(self.folder))]
+        return [pom for name in named if (pom := read_pom(os.path.join(self.folder, self.expand(name))))]
+
+    def _discovers_modules(self) -> bool:
+        """Maven 4 takes each folder with a POM, if an aggregator of the new model names none."""
+        is_new_model = text_of(self.root, "modelVersion") != "4.0.0"
+        return is_new_model and text_of(self.root, "packaging") == "pom"
 
     def dependencies(self, *sections: str) -> Iterator[tuple[str, Xml]]:
         """Each declaration under these paths, with its group:artifact."""
@@ -71,7 +83,8 @@ class Pom:
                 yield self.expand(f"{text_of(element, 'groupId')}:{text_of(element, 'artifactId')}"), element
 
     def _own(self, tag: str) -> str:
-        return text_of(self.root, tag) or text_of(self.root, f"parent/{tag}")
+        stated = (text_of(pom.root, path) for pom in self.lineage() for path in (tag, f"parent/{tag}"))
+        return next(filter(None, stated), "")
 
 
 def read_xml(path: str) -> "Xml | None":

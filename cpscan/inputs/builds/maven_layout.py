@@ -1,0 +1,95 @@
+"""Where one Maven module keeps its sources, its classes and its jars."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cpscan.inputs.builds import outputs
+from cpscan.inputs.builds.pom import Pom
+from cpscan.inputs.xml import text_of
+from cpscan.model.coordinate import Coordinate
+
+# Each of these plugins adds its language's folder only when it runs.
+_LANGUAGES = {
+    "kotlin-maven-plugin": "kotlin",
+    "scala-maven-plugin": "scala",
+    "gmavenplus-plugin": "groovy",
+    "gmaven-plugin": "groovy",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: str
+    pom: Pom  # in a project scan, the effective POM
+    source_roots: Sequence[str] = ()  # in a project scan, as Maven lists them
+    test_source_roots: Sequence[str] = ()
+
+    def classes(self, *, tests: bool = False) -> str:
+        setting, default = ("testOutputDirectory", "test-classes") if tests else ("outputDirectory", "classes")
+        return self._path(self.pom.inherited(f"build/{setting}") or os.path.join(self._target, default))
+
+    def sources(self, *, tests: bool = False) -> list[str]:
+        setting, source_set = ("testSourceDirectory", "test") if tests else ("sourceDirectory", "main")
+        roots = self.test_source_roots if tests else self.source_roots
+        folders = [*(roots or [self.pom.inherited(f"build/{setting}") or f"src/{source_set}/java"])]
+        folders += [f"src/{source_set}/{language}" for name, language in _LANGUAGES.items() if self.pom.plugins(name)]
+        for settings in self._runs("build-helper-maven-plugin", "add-test-source" if tests else "add-source"):
+            folders += settings.get("sources", "").splitlines()
+        return [self._path(folder.strip()) for folder in folders if folder.strip()]
+
+    def jar(self, coordinate: Coordinate) -> str:
+        """Where packaging puts this artifact of the module. It need not exist."""
+        plain = f"{coordinate.artifact}-{coordinate.version}"
+        names = [self.pom.inherited("build/finalName") or plain]
+        if coordinate.classifier:
+            # The plugin that attaches it may name it otherwise.
+            configured = (text_of(x, ".") for x in self.pom.root.findall("build/plugins//finalName"))
+            names = [f"{name}-{coordinate.classifier}" for name in (*names, *configured, plain)]
+        else:
+            names += [run["finalName"] for run in self._assemblies_in_place() if "finalName" in run]
+            names.reverse()
+        choices = [self._path(os.path.join(self._target, f"{name}.jar")) for name in names]
+        return next(filter(os.path.isfile, choices), choices[0])
+
+    @cached_property
+    def is_repackaged(self) -> bool:
+        """Whether a plugin replaces the module's jar with one that holds other classes than its class folder."""
+        final_name = self.pom.inherited("build/finalName")
+        shaded = (
+            run.get("shadedArtifactAttached") != "true"
+            and "outputFile" not in run
+            and run.get("finalName", final_name) == final_name
+            for run in self._runs("maven-shade-plugin", "shade")
+        )
+        return (
+            any(shaded) or any(self._assemblies_in_place()) or bool(list(self._runs("jarjar-maven-plugin", "jarjar")))
+        )
+
+    def compilation(self, *, tests: bool = False) -> outputs.Compilation:
+        return outputs.Compilation(self.sources(tests=tests), [self.classes(tests=tests)])
+
+    @property
+    def _target(self) -> str:
+        return self._path(self.pom.inherited("build/directory") or "target")
+
+    def _path(self, text: str) -> str:
+        return os.path.realpath(os.path.join(self.folder, self.pom.expand(text)))
+
+    def _assemblies_in_place(self) -> Iterator[dict[str, str]]:
+        """An assembly with no id in its name takes the place of the module's jar, if it is a jar too."""
+        for run in self._runs("maven-assembly-plugin", "single"):
+            is_jar = "jar-with-dependencies" in run.get("descriptorRefs", "") or "jar" in run.get("formats", "")
+            if is_jar and run.get("appendAssemblyId") == "false" and run.get("attach") != "false":
+                yield run
+
+    def _runs(self, artifact: str, goal: str) -> Iterator[dict[str, str]]:
+        """The settings of each execution of a plugin's goal. A setting that is a list has one item to a line."""
+        for plugin in self.pom.plugins(artifact):
+            for execution in plugin.findall("executions/execution"):
+                goals = [text_of(x, ".") for x in execution.findall("goals/goal")]
+                stated = [*plugin.findall("configuration/*"), *execution.findall("configuration/*")]
+                settings = {x.tag: "\n".join(text_of(y, ".") for y in x.iter("*")).strip() for x in stated}
+                if goal in goals and text_of(execution, "phase") != "none" and settings.get("skip") != "true":
+                    yield settings
