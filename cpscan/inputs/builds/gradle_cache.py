@@ -2,15 +2,19 @@
 
 import os
 import re
+import zipfile
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from cpscan.inputs import paths
 from cpscan.inputs.builds.maven_repository import find_jar
 from cpscan.inputs.builds.pom import read_xml
+from cpscan.inputs.coordinates import coordinate_of, from_repository
 from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
+from cpscan.model.launch import Element
 
 
 class _File(msgspec.Struct):
@@ -25,6 +29,18 @@ class _Variant(msgspec.Struct):
 
 class _Metadata(msgspec.Struct):
     variants: list[_Variant] = []
+
+
+def library(file: str, node: str | None) -> Element:
+    coordinate, cached = coordinate_of(node), from_repository(file)
+    if coordinate and cached and cached.version == coordinate.version:
+        coordinate = replace(coordinate, classifier=cached.classifier)
+    return Element(os.path.realpath(file), coordinate, node=node)
+
+
+def may_hold_classes(file: str) -> bool:
+    """Gradle puts any artifact on the classpath, such as a native library or a POM. The JVM passes over those."""
+    return file.lower().endswith((".jar", ".zip")) or not os.path.isfile(file) or zipfile.is_zipfile(file)
 
 
 class GradleCache:
@@ -48,6 +64,8 @@ class GradleCache:
             return classified
         if local := find_jar(self._maven_repository, coordinate):
             return [local]
+        if others := [path for name, path in files.items() if not name.endswith((".jar", ".pom", ".module", ".xml"))]:
+            return list(filter(may_hold_classes, others))  # asked for by type, as in `name:1.0@so`
         if variants:
             return None if any(variants) else []
         return [] if _has_no_jar(files.get(f"{stem}.pom")) else None

@@ -1,5 +1,6 @@
 """Where a Gradle build keeps its projects and their output, by convention."""
 
+import glob
 import os
 import re
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from cpscan.inputs.text import read_text
 
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 _LANGUAGES = ("java", "kotlin", "groovy", "scala")
-_OTHER_JARS = re.compile(r"-(?:sources|javadoc|tests?|test-fixtures|all)\.jar$")
+_OTHER_JARS = re.compile(r"-(?:sources|javadoc|tests?|test-fixtures|all|metadata(?:-\d[^/]*)?)\.jar$")
 
 
 class Layout:
@@ -48,12 +49,39 @@ def language_of(file: str | None) -> Literal["groovy", "kotlin"]:
     return "kotlin" if file and file.endswith(".kts") else "groovy"
 
 
-def output_folders(build: str, source_set: str = "main") -> list[str]:
-    """`build` is a project's build folder."""
+def source_folders(project: str, source_set: str = "main", target: str | None = None) -> list[str]:
+    """`project` is its folder, and `target` its JVM target if it uses Kotlin Multiplatform."""
+    names = [f"{owner}{source_set.title()}" for owner in ("common", target)] if target else [source_set]
+    return [f"{project}/src/{name}/{language}" for name in names for language in _LANGUAGES]
+
+
+def output_folders(project: str, source_set: str = "main", target: str | None = None) -> list[str]:
+    build = f"{project}/build"
+    if target:
+        return [
+            f"{build}/classes/kotlin/{target}/{source_set}",
+            f"{build}/classes/java/{target}{source_set.title()}",
+            f"{build}/processedResources/{target}/{source_set}",
+        ]
     return [*(f"{build}/classes/{language}/{source_set}" for language in _LANGUAGES), f"{build}/resources/{source_set}"]
 
 
-def jar_of(build: str) -> str | None:
+def built_jvm_target(project: str) -> str | None:
+    """Of Kotlin Multiplatform's targets, only one for the JVM has class files."""
+    classes = glob.iglob("*/main/**/*.class", root_dir=f"{project}/build/classes/kotlin", recursive=True)
+    targets = (file.partition(os.sep)[0] for file in classes)
+    return None if os.path.isdir(f"{project}/src/main") else next(targets, None)
+
+
+def other_source_sets(project: str) -> list[str]:
+    """The names of the source sets beside main and the tests."""
+    names = paths.listing(f"{project}/src") if os.path.isdir(f"{project}/src") else []
+    return [name for name in names if not re.search("(?i:main|test)$", name)]
+
+
+def jar_of(project: str) -> str | None:
     """The newest library jar; beside a Spring Boot jar, that is the plain one."""
-    jars = [x.path for x in paths.jars_in(f"{build}/libs") if os.path.isfile(x.path) and not _OTHER_JARS.search(x.path)]
+    features = tuple(f"-{re.sub('(?=[A-Z])', '-', name).lower()}.jar" for name in other_source_sets(project))
+    found = (x.path for x in paths.jars_in(f"{project}/build/libs") if os.path.isfile(x.path))
+    jars = [jar for jar in found if not _OTHER_JARS.search(jar) and not jar.endswith(features)]
     return max(jars, key=lambda jar: (jar.endswith("-plain.jar"), os.path.getmtime(jar)), default=None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from cpscan.inputs.builds.branches import BRANCH, cut_short, read_branches
 from cpscan.model.errors import InputError
+from cpscan.model.secrets import redact
 
 _SIGNS = re.compile(
     r"(?m)^(?:[| ]*+[+\\]--- |> Task :|BUILD (?:FAILED|SUCCESSFUL) in |FAILURE: Build |Root project |Project ':)"
@@ -15,7 +16,10 @@ _FOOTER = "A web-based, searchable dependency report"
 _LABEL = re.compile(r"(.+?)(?: -> (.+?))?((?: \([*cn]\)| FAILED){0,2})")
 _MODULE = re.compile(r"([^\s:/]+:[^\s:/]+)(?::(.+))?")
 _SIBLING = re.compile(r"(?:root )?project '?([^']+)'?")
+_KOTLIN_TARGET = re.compile(r"(\w+?)(?:Test)?(?:Runtime|Compile)Classpath")
+_KOTLIN_FOR_THE_WEB = re.compile(r"org\.jetbrains\.kotlin:kotlin-stdlib-(?:js|wasm)")
 ROOT = ""
+SIBLING = "project "  # what a project's node starts with
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,33 @@ class Project:
     title: str = ""  # a root project's name
     sections: dict[str, list[str]] = field(default_factory=dict)
 
+    def jvm_target(self) -> str | None:
+        """Kotlin Multiplatform puts a target's name before each configuration's: `jvmRuntimeClasspath`."""
+        if "runtimeClasspath" in self.sections and "jvmRuntimeClasspath" not in self.sections:
+            return None
+        for name, lines in self.sections.items():
+            target = found[1] if (found := _KOTLIN_TARGET.fullmatch(name)) else None
+            is_target = target == "jvm" or f"{target}TestRuntimeClasspath" in self.sections
+            if is_target and "Runtime" in name and not any(map(_KOTLIN_FOR_THE_WEB.search, lines)):
+                return target
+        return None
+
+    def section_for(self, configuration: str) -> str | None:
+        """Its name in this project, if the report has it."""
+        target = self.jvm_target()
+        names = [f"{target}{configuration[:1].upper()}{configuration[1:]}"] if target else []
+        return next((name for name in [*names, configuration] if name in self.sections), None)
+
+    def runs_on_a_jvm(self) -> bool:
+        runtime = (lines for name, lines in self.sections.items() if name.endswith("RuntimeClasspath"))
+        return any(not any(map(_KOTLIN_FOR_THE_WEB.search, lines)) for lines in runtime)
+
     def edges(self, configuration: str) -> list[Edge]:
         """Refuses a graph that is not whole."""
         edges: list[Edge] = []
         branches = read_branches(self.sections[configuration])
         if failed := list(
-            dict.fromkeys(x.label.removesuffix(" FAILED") for x in branches if x.label.endswith("FAILED"))
+            dict.fromkeys(shortened(x.label.removesuffix(" FAILED")) for x in branches if x.label.endswith("FAILED"))
         ):
             raise InputError(
                 f"Gradle could not resolve {', '.join(failed[:5])} (FAILED), so the classpath is not whole. For the "
@@ -59,7 +84,12 @@ def is_gradle(text: str) -> bool:
 
 def failure_in(log: str) -> str:
     found = re.search(r"\* What went wrong:\n(.*?)(?:\n\* Try:|\Z)", log, re.DOTALL)
-    return " ".join(found[1].split())[:600] if found else ""
+    return shortened(found[1]) if found else ""
+
+
+def shortened(text: str, length: int = 600) -> str:
+    """Gradle's words, fit to repeat: it prints a repository's URL with the password."""
+    return " ".join(redact(text).split())[:length]
 
 
 def read_gradle(log: str) -> list[Project]:
@@ -75,7 +105,7 @@ def read_gradle(log: str) -> list[Project]:
                 project = project or projects.setdefault(":", Project(":"))
                 section = project.sections[heading] = []
             if section is None:
-                raise cut_short(f"no configuration is named above {line.strip()[:80]!r}")
+                raise cut_short(f"no configuration is named above {shortened(line, 80)!r}")
             section.append(line)
             heading = None
         elif named := _SECTION.fullmatch(line):
@@ -102,12 +132,12 @@ def _edge(source: str, label: str, own_path: str) -> Edge:
     asked, selected, marks = parts.groups() if parts else ("", None, "")
     constraint = "(c)" in marks
     if sibling := _SIBLING.fullmatch(selected or asked):
-        return Edge(source, ROOT if sibling[1] == own_path else f"project {sibling[1]}", None, constraint)
+        return Edge(source, ROOT if sibling[1] == own_path else SIBLING + sibling[1], None, constraint)
     module = _MODULE.fullmatch(asked)
     if selected and (other := _MODULE.fullmatch(selected)) and other[2]:
         return Edge(source, selected, None, constraint)
     if not module or not (selected or module[2]):
-        raise cut_short(f"{label[:80]!r} is not a whole dependency")
+        raise cut_short(f"{shortened(label, 80)!r} is not a whole dependency")
     return Edge(source, f"{module[1]}:{selected or module[2]}", module[2] if selected else None, constraint)
 
 
