@@ -67,12 +67,12 @@ public final class Reporter extends AbstractEventSpy {
                 waiting.add(project);
             }
         }
-        // What a sibling compiles against is needed too.
+        // What a sibling compiles against is needed too. One that -pl leaves out is not ready to be resolved.
         while (!waiting.isEmpty()) {
             MavenProject project = waiting.pop();
             if (!results.containsKey(project)) {
                 results.put(project, resolver.resolve(project));
-                waiting.addAll(results.get(project).siblings);
+                results.get(project).siblings.stream().filter(session.getProjects()::contains).forEach(waiting::add);
             }
         }
 

@@ -11,7 +11,7 @@ import pytest
 from cpscan.inputs.builds.maven_project import EXTENSION
 from cpscan.model.errors import InputError
 from maven_extension.build import members
-from tests.inputs.making import cpscan, dependencies, launch, launches, loader, pom, shown, write
+from tests.inputs.making import cpscan, dependencies, install, launch, launches, loader, pom, shown, write
 from tests.inputs.real_builds import (
     HTTP_CLIENT,
     OLD_CODEC,
@@ -168,11 +168,23 @@ def test_maven_4_subprojects_with_inferred_parents(use_maven, work):
     app = launch("app")
     assert shown(app)[:2] == ["app/target/classes", "group/core/target/classes"]
     assert [(gap.kind, gap.entries) for gap in app.gaps] == [("not-built", (f"{work}/app/target/classes",))]
-    assert {x.name for x in launches("group")} == {"demo:group", "demo:core"}
+    assert [x.name for x in launches("group")] == ["demo:core", "demo:group"]
 
     write("app/target/classes/Main.class")
     from_report = launch(write("tree.txt", "demo:app:jar:1.0\n\\- demo:core:jar:1.0:compile\n"))
     assert shown(from_report) == shown(app)[:2]
+
+
+def test_module_that_is_left_out_with_pl_is_not_resolved(work):
+    write(
+        "pom.xml",
+        pom("demo:parent", "<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"),
+    )
+    write("core/pom.xml", pom("demo:core", dependencies("g:absent:1:provided")))
+    write("app/pom.xml", pom("demo:app", dependencies("demo:core:1.0")))
+    install(work / "repository", "demo:core:1.0", body="")
+    app = launch(".", maven_repo="repository", build_args=("-o", "-pl", "app"))
+    assert [gap.kind for gap in app.gaps] == ["installed-sibling"]
 
 
 def test_missing_pom_is_refused_offline_and_quiet(work):

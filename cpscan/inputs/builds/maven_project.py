@@ -36,7 +36,7 @@ def read_project(folder: str, context: Context) -> list[Launch]:
         # Only an inactive profile makes it a module of the build above, so it is a build of its own.
         top = folder
         answer = _ask(top, folder, request)
-    chosen = answer.chosen if request.project is None else choose(answer.aliases, request.project)
+    chosen = sorted(answer.chosen) if request.project is None else choose(answer.aliases, request.project)
     reactor = Reactor(answer.report, answer.layouts, request, answer.repository, top)
     return [reactor.launch(name) for name in chosen]
 

@@ -123,15 +123,6 @@ def _files(folders: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
             yield from filter(os.path.isfile, named)  # an editor's lock file is a dangling link
 
 
-def unbuilt(path: Iterable[Element], command: str) -> list[Gap]:
-    absent = any(element.build_output and not os.path.exists(element.path) for element in path)
-    return (
-        [Gap("not-built", f"the project's own code is not all built, and what is not went unchecked; run `{command}`")]
-        if absent
-        else []
-    )
-
-
 def unordered(path: Iterable[Element], label: str | None) -> list[Element]:
     """The module's own classes lead in any case."""
     return [replace(x, unordered=label) if x.node or not x.own else x for x in path]
