@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -72,6 +74,7 @@ class ConfigFile:
 
     def __init__(self, path: Path, text: str) -> None:
         self.path, self._text = path, text
+        self._offsets: dict[str, list[int]] = {}
         try:
             data = tomllib.loads(text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -91,15 +94,29 @@ class ConfigFile:
 
     def place(self, *key: str | int) -> str:
         """`file:line`. The TOML parser keeps no positions, so each part of the key is looked for in turn."""
-        text = re.sub(r"(?m)^[ \t]*#.*", "", self._text)
         at = None
         for part, index in zip(key, [*key[1:], None]):
             if isinstance(part, str):
-                pattern = re.compile(rf"""(?m)(?:^|[\[{{,.])[ \t"']*{re.escape(part)}["']?[ \t]*[=\].]""")
-                found = list(pattern.finditer(text, at or 0))
-                if found:
-                    at = found[index if isinstance(index, int) and index < len(found) else 0].end() - 1
-        return str(self.path) if at is None else f"{self.path}:{text.count(chr(10), 0, at) + 1}"
+                offsets = self._offsets_of(part)
+                first = bisect_right(offsets, -1 if at is None else at)
+                wanted = first + index if isinstance(index, int) and first + index < len(offsets) else first
+                at = offsets[wanted] if wanted < len(offsets) else at
+        return str(self.path) if at is None else f"{self.path}:{bisect_right(self._line_ends, at) + 1}"
+
+    def _offsets_of(self, name: str) -> list[int]:
+        """Where the name ends, each time that it is a key. The text is searched once, however many ignores ask."""
+        if name not in self._offsets:
+            pattern = rf"""(?m)(?:^|[\[{{,.])[ \t"']*{re.escape(name)}["']?[ \t]*[=\].]"""
+            self._offsets[name] = [found.end() - 1 for found in re.finditer(pattern, self._uncommented)]
+        return self._offsets[name]
+
+    @cached_property
+    def _uncommented(self) -> str:
+        return re.sub(r"(?m)^[ \t]*#.*", "", self._text)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self._uncommented)]
 
 
 def _unknown_keys(table: object, shape: type[Struct], key: Key) -> Iterator[tuple[Key, str]]:

@@ -37,13 +37,15 @@ class Artifacts:
         """Its entries, with the JDK as one: how that is cut into jars or modules depends on the machine."""
         return list({JDK if self.name(path) == JDK else path: path for path in finding.entries}.values())
 
-    def matches(self, path: str, pattern: str) -> bool:
-        """A pattern may give `group:artifact`, the whole coordinate, the artifact's name alone, or the file's."""
+    def aliases(self, path: str) -> list[str]:
+        """What a user may call it: `group:artifact`, the whole coordinate, the artifact's name alone, or the file's."""
         entry = self._entries.get(path, EntryInfo(path=path))
         artifact = self.name(path)
         parts = artifact.split(":")
-        names = [artifact, ":".join(parts[:2]), parts[:2][-1], entry.coordinate or artifact, file_name(path)]
-        return any(fnmatchcase(name, pattern) for name in names)
+        return [artifact, ":".join(parts[:2]), parts[:2][-1], entry.coordinate or artifact, file_name(path)]
+
+    def matches(self, path: str, pattern: str) -> bool:
+        return any(fnmatchcase(alias, pattern) for alias in self.aliases(path))
 
     def identify(self, finding: Finding) -> Known:
         return Known(

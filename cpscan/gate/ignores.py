@@ -1,11 +1,11 @@
 """Applying a policy's ignores."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from fnmatch import fnmatchcase
 
 from cpscan.gate.config import Ignore, listed
+from cpscan.gate.glob_index import GlobIndex
 from cpscan.gate.identity import JDK, Artifacts
 from cpscan.gate.policy import Policy
 from cpscan.model.finding import Finding
@@ -26,23 +26,25 @@ class Ignores:
 
     def reasons(self, findings: Sequence[Finding], artifacts: Artifacts) -> dict[str, str]:
         """Why each of the ignored findings is ignored, by fingerprint."""
-        concerned: dict[str, list[Ignore]] = {}
+        if not (findings and self._live):
+            return {}
+        search = _Search(findings, artifacts)
+        concerned: dict[int, dict[Ignore, set[str]]] = {}
         for ignore in self._live:
-            for finding in _concerned(ignore, findings, artifacts):
-                concerned.setdefault(finding.fingerprint, []).append(ignore)
-        reasons = {}
-        for finding in findings:
-            ignores = concerned.get(finding.fingerprint, [])
-            self._used.update(ignores)
-            if ignores and self._cover(ignores, finding):
-                reasons[finding.fingerprint] = "; ".join(dict.fromkeys(ignore.reason for ignore in ignores))
-        return reasons
+            for position, names in search.concerned(ignore).items():
+                concerned.setdefault(position, {})[ignore] = names
+                self._used.add(ignore)
+        return {
+            findings[position].fingerprint: "; ".join(dict.fromkeys(ignore.reason for ignore in ignores))
+            for position, ignores in concerned.items()
+            if self._cover(ignores, findings[position])
+        }
 
-    def _cover(self, ignores: list[Ignore], finding: Finding) -> bool:
+    def _cover(self, ignores: Mapping[Ignore, set[str]], finding: Finding) -> bool:
         """Patterns hide a finding only if together they leave out nothing that makes it as bad as it is."""
         if any(not ignore.classes and not ignore.resources for ignore in ignores):
             return True
-        named = {name for ignore in ignores for name in _named(ignore, finding)}
+        named = set().union(*ignores.values())
         return any(side and side <= named for side in self._sides(finding))
 
     def _sides(self, finding: Finding) -> list[set[str]]:
@@ -75,26 +77,57 @@ def _owners(member: str) -> tuple[str, str]:
     return name, name.rpartition(".")[0]
 
 
-def _named(ignore: Ignore, finding: Finding) -> list[str]:
-    # The pattern of a class also stands for its nested classes.
-    classes = [pattern + nested for pattern in listed(ignore.classes) for nested in ("", "$*")]
-    pairs = (finding.classes, classes), (finding.resources, listed(ignore.resources))
-    return [name for names, patterns in pairs for name in names if any(fnmatchcase(name, p) for p in patterns)]
+class _Search:
+    """Finds what an ignore concerns by looking up its patterns, not by trying it on every finding."""
 
+    def __init__(self, findings: Sequence[Finding], artifacts: Artifacts) -> None:
+        self._findings, self._artifacts = findings, artifacts
+        self._by_class = GlobIndex(finding.classes for finding in findings)
+        self._by_resource = GlobIndex(finding.resources for finding in findings)
+        self._by_artifact = GlobIndex(
+            [alias for path in finding.entries for alias in artifacts.aliases(path)] for finding in findings
+        )
 
-def _concerned(ignore: Ignore, findings: Sequence[Finding], artifacts: Artifacts) -> list[Finding]:
-    found = [finding for finding in findings if finding.rule in listed(ignore.rule) and not is_unread(finding)]
-    if pattern := ignore.artifact:
-        found = [finding for finding in found if any(artifacts.matches(path, pattern) for path in finding.entries)]
-    if ignore.artifacts:
-        found = [finding for finding in found if _pair_off(artifacts.involved(finding), ignore.artifacts, artifacts)]
+    def concerned(self, ignore: Ignore) -> dict[int, set[str]]:
+        """The position of each finding, with those of its classes and resources that the ignore names."""
+        by_name = bool(ignore.classes or ignore.resources)
+        named = self._named(ignore)
+        if ignore.artifacts:
+            found = self._with_exactly(ignore)
+        else:
+            candidates = named if by_name else self._by_artifact.holders(ignore.artifact or "")
+            found = [position for position in candidates if self._fits(ignore, self._findings[position])]
+        return {position: named.get(position, set()) for position in found if position in named or not by_name}
+
+    def _named(self, ignore: Ignore) -> dict[int, set[str]]:
+        # The pattern of a class also stands for its nested classes.
+        searches = [(self._by_class, pattern + nested) for pattern in listed(ignore.classes) for nested in ("", "$*")]
+        searches += [(self._by_resource, pattern) for pattern in listed(ignore.resources)]
+        named: dict[int, set[str]] = {}
+        for index, pattern in searches:
+            for name, positions in index.matches(pattern).items():
+                for position in positions:
+                    named.setdefault(position, set()).add(name)
+        return named
+
+    def _fits(self, ignore: Ignore, finding: Finding) -> bool:
+        if finding.rule not in listed(ignore.rule) or is_unread(finding):
+            return False
+        return not ignore.artifact or any(self._artifacts.matches(path, ignore.artifact) for path in finding.entries)
+
+    def _with_exactly(self, ignore: Ignore) -> list[int]:
+        artifacts = self._artifacts
+        rarest = min(ignore.artifacts, key=lambda pattern: sum(map(len, self._by_artifact.matches(pattern).values())))
+        candidates = ((position, self._findings[position]) for position in self._by_artifact.holders(rarest))
+        found = {
+            position: finding
+            for position, finding in candidates
+            if self._fits(ignore, finding) and _pair_off(artifacts.involved(finding), ignore.artifacts, artifacts)
+        }
         # A third version of an artifact fits the same patterns, and may come as a finding of its own.
-        paths = {path for finding in found for path in finding.entries if artifacts.name(path) != JDK}
+        paths = {path for finding in found.values() for path in finding.entries if artifacts.name(path) != JDK}
         copies = Counter(map(artifacts.name, paths))
-        found = [finding for finding in found if _has_every_copy(finding, copies, artifacts)]
-    if ignore.classes or ignore.resources:
-        found = [finding for finding in found if _named(ignore, finding)]
-    return found
+        return [position for position, finding in found.items() if _has_every_copy(finding, copies, artifacts)]
 
 
 def _has_every_copy(finding: Finding, copies: Counter[str], artifacts: Artifacts) -> bool:

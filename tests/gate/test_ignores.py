@@ -1,9 +1,11 @@
+import re
+import sys
 from datetime import date, timedelta
 
 import pytest
 
 from cpscan.model.finding import Difference
-from tests.gate.models import classpath, finding, judged, missing, shadowed
+from tests.gate.models import classpath, finding, judged, missing, policy, shadowed
 
 
 def ignore(selector, rule="shadowed-class"):
@@ -82,3 +84,50 @@ def test_an_ignore_that_matches_in_no_module_is_reported_if_its_rule_ran():
     report = judged(*modules, config=ignore('artifact = "a"') + ignore('artifact = "gone"'))
     assert report.notices == ("cpscan.toml:5: the ignore of shadowed-class (known) matches nothing",)
     assert judged(*modules, rules=("split-package",)).notices == ()
+
+
+def calls_made(action):
+    """A measure of work that does not depend on the machine."""
+    calls = 0
+
+    def count(frame, event, argument):
+        nonlocal calls
+        calls += 1
+
+    sys.setprofile(count)
+    try:
+        action()
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("selector", "folded"),
+    [
+        ('artifact = "libN"', False),
+        ('artifacts = ["app", "libN"]', False),
+        ('artifact = "app"\nclass = "pN.A"', False),
+        ('class = "pN.*"', False),
+        ('class = "pN.*"', True),
+    ],
+)
+def test_four_times_the_ignores_and_findings_are_four_times_the_work(selector, folded):
+    def work(size):
+        found = [shadowed(f"app lib{n}", classes=(f"p{n}.A",)) for n in range(size)]
+        if folded:
+            found = [shadowed("app lib", classes=tuple(f"p{n}.A" for n in range(size)))]
+        config = "".join(ignore(selector.replace("N", str(n))) for n in range(size))
+        assert judged(*found, config=config).passed
+        return calls_made(lambda: judged(*found))
+
+    assert work(200) < 4.4 * work(50)
+
+
+def test_the_file_is_searched_once_for_the_lines_of_all_ignores(monkeypatch):
+    text = "".join(ignore(f'artifact = "lib{n}"') for n in range(3000))
+    searches, finditer = [], re.finditer
+    monkeypatch.setattr(re, "finditer", lambda pattern, where: searches.append(pattern) or finditer(pattern, where))
+    places = [place for _, place in policy(text).ignores]
+    assert places == [f"cpscan.toml:{4 * n + 1}" for n in range(3000)]
+    assert sum("ignore" in pattern for pattern in searches) == 1
