@@ -2,6 +2,8 @@
 
 import logging
 import os
+import pathlib
+from functools import partial
 
 from msgspec import structs
 
@@ -9,10 +11,13 @@ from cpscan.api.analysis import analyse
 from cpscan.api.lookup import class_names
 from cpscan.api.queries import Path, Progress, Target, prepare
 from cpscan.api.session import Session
+from cpscan.formats.names import internal_name
 from cpscan.gate import bans
 from cpscan.gate import baseline as baselines
-from cpscan.gate.judging import baseline_keys, identities, judge, only_new
+from cpscan.gate.accepting import checked, updated
+from cpscan.gate.judging import judge
 from cpscan.gate.policy import Policy
+from cpscan.gate.sections import MainClass, owners_of
 from cpscan.model.errors import InputError
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import DEFAULTS, Report, Settings, is_unread
@@ -35,14 +40,27 @@ def scan(
     report = assess(session, policy, check_fixes=settings.check_fixes)
     if path is None:
         return report
-    keys = baseline_keys(report, session.request.scope)
+    folder = pathlib.Path(path).resolve().parent
+    owners = owners_of(report, _main_classes(session), session.request.scope, folder)
     if update_baseline:
         if unread := [finding.message for finding in report.findings if is_unread(finding)]:
             raise InputError("\n  ".join([f"{path} was not written, since not all input could be read:", *unread]))
-        accepted = dict(zip(keys, map(identities, report.classpaths)))
-        baselines.update(path, accepted, policy.rules)
+        accepted = baselines.update(path, partial(updated, report, owners))
         log.info("wrote the baseline %s", path)
-    return structs.replace(only_new(report, accepted, keys), baseline=path)
+    return structs.replace(checked(report, owners, accepted), baseline=path)
+
+
+def _main_classes(session: Session) -> list[MainClass | None]:
+    """The first main class of each classpath, and the entry that it loads from."""
+    mains: list[MainClass | None] = []
+    for engine in session.engines:
+        loader = engine.loader(None)
+        if name := next(iter(loader.spec.main), None):
+            place = engine.find(loader, internal_name(name))
+            mains.append(MainClass(name, place.path if place else None))
+        else:
+            mains.append(None)
+    return mains
 
 
 def _baseline(path: str | None, updating: bool) -> baselines.Baseline:

@@ -55,7 +55,7 @@ def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
         if worst[0].status == "optional":
             yield _optional_library(library, group)
         for part in groups(worst, lambda x: x.throws) if worst[0].status != "optional" else ():
-            yield describe(subject, part, "missing-class", part[0].status, about=library)
+            yield _with_lesser(describe(subject, part, "missing-class", part[0].status, about=library), part, group)
     others = (failure for failure in failures if failure.origin != "absent")
     for group in groups(others, lambda x: (rule_of(x), x.throws, x.holder, _blamed(x))):
         worst = _worst(group)
@@ -68,7 +68,14 @@ def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
             and subject.overlaps.shared_by(first.holder, first.place)
         ):
             worst = [structs.replace(failure, status="optional") for failure in worst]
-        yield describe(subject, worst, rule_of(first), worst[0].status)
+        yield _with_lesser(describe(subject, worst, rule_of(first), worst[0].status), worst, group)
+
+
+def _with_lesser(finding: Finding, worst: list["Failure"], group: list["Failure"]) -> Finding:
+    users, level = {failure.place for failure in worst}, _STATUSES.index(worst[0].status)
+    lesser = (x for x in group if x.place in users and _STATUSES.index(x.status) > level)
+    members = {x.member or binary_name(x.culprit) for x in lesser} - set(finding.members)
+    return structs.replace(finding, lesser_members=tuple(sorted(members)))
 
 
 def _blamed(failure: "Failure") -> object:

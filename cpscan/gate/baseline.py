@@ -1,23 +1,25 @@
-"""The baseline: the findings that a team has accepted for now."""
+"""The baseline's file: the findings that a team has accepted for now."""
 
 import json
 import os
 import shutil
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from msgspec import Struct, ValidationError, convert, to_builtins
+from msgspec import Struct, ValidationError, convert, structs, to_builtins
 
+from cpscan.gate.sections import Section
 from cpscan.inputs.text import read_text
+from cpscan.model.comparison import compare as compare  # api/diff.py imports it from here
 from cpscan.model.errors import CpscanError, InputError
-from cpscan.model.verdict import Known, rank
+from cpscan.model.identity import Identity
+from cpscan.model.verdict import Known
 
-VERSION = 1
+VERSION = 2
 
-Baseline = dict[str, list[Known]]  # by classpath
+Baseline = dict[str, Section]  # by classpath
 
 
 class _File(Struct):
@@ -25,15 +27,28 @@ class _File(Struct):
     classpaths: Baseline
 
 
+class _FileVersion1(Struct):
+    cpscan_baseline: int
+    classpaths: dict[str, list[Known]]
+
+
 def read(path: str) -> Baseline:
     try:
         data = json.loads(read_text(path))
         version = data.get("cpscan_baseline", VERSION) if isinstance(data, dict) else VERSION
+        if version == 1:
+            return {name: _migrated(known) for name, known in convert(data, _FileVersion1).classpaths.items()}
         if version != VERSION:
-            raise InputError(f"{path}: this cpscan reads version {VERSION} of the baseline format, not {version!r}")
+            raise InputError(f"{path}: this cpscan reads versions 1 and 2 of the baseline format, not {version!r}")
         return convert(data, _File).classpaths
     except (ValueError, ValidationError, RecursionError) as error:
         raise InputError(f"{path}: not a cpscan baseline: {error}") from error
+
+
+def _migrated(entries: list[Known]) -> Section:
+    """What version 1 did not record cannot make a finding new, until an update records it."""
+    unknown = (Identity(**structs.asdict(known), reached=None, lesser_members=None) for known in entries)
+    return Section(findings=tuple(unknown))
 
 
 def existing(path: str) -> Baseline:
@@ -47,77 +62,25 @@ def existing(path: str) -> Baseline:
 
 def as_text(baseline: Baseline) -> str:
     """Sorted, and with one member a line, so that a change reviews and merges well."""
-    classpaths = {name: sorted(baseline[name], key=_order) for name in sorted(baseline)}
+    classpaths = {
+        name: structs.replace(section, findings=tuple(sorted(section.findings, key=_order)))
+        for name, section in sorted(baseline.items())
+    }
     return json.dumps(to_builtins(_File(VERSION, classpaths)), indent=2) + "\n"
 
 
-def _order(known: Known) -> tuple[object, ...]:
-    return known.rule, known.artifacts, known.subject, known.members, known.severity
+def _order(entry: Identity) -> tuple[object, ...]:
+    return entry.rule, entry.artifacts, entry.subject, entry.members, entry.severity, entry.winner
 
 
-def compare(found: Sequence[Known], accepted: Sequence[Known]) -> tuple[set[int], set[int]]:
-    """The positions of the new findings in `found`, and of the fixed ones in `accepted`.
-
-    A finding that has only shrunk is not new, and one that has grown is not fixed.
-    """
-    sets = [Counter(old.artifacts) for old in accepted]
-    by_artifact = defaultdict(set)
-    for index, old in enumerate(accepted):
-        for key in _keys(old):
-            by_artifact[key].add(index)
-
-    new: set[int] = set()
-    taken: set[int] = set()
-    present: set[int] = set()
-    # Exact matches choose first, so that a finding which has shrunk cannot take another's entry.
-    exact = {(old.rule, old.subject, old.artifacts) for old in accepted}
-    for position, known in sorted(enumerate(found), key=lambda pair: _turn(pair[1], exact)):
-        jars = Counter(known.artifacts)
-        kin = [(i, accepted[i], sets[i]) for i in set().union(*(by_artifact[key] for key in _keys(known)))]
-        covering = {i: old for i, old, its in kin if jars <= its and rank(known.severity) <= rank(old.severity)}
-        if known.members:
-            serving = [i for i, old in covering.items() if not set(old.members).isdisjoint(known.members)]
-            held = set(known.members) <= _members(covering.values())
-        else:
-            # One entry stands for one finding: a third version of an artifact can make a second that is just like it.
-            free = sorted(
-                covering.keys() - taken, key=lambda i: (len(covering[i].artifacts), rank(covering[i].severity), i)
-            )
-            serving = free[:1]
-            held = bool(serving)
-        taken.update(serving)
-        if not held:
-            new.add(position)
-            present.update(i for i, old, its in kin if its <= jars and _overlap(old, known))
-    return new, set(range(len(accepted))) - taken - present
-
-
-def _keys(known: Known) -> list[tuple[str, str, str]]:
-    return [(known.rule, known.subject, artifact) for artifact in known.artifacts or [""]]
-
-
-def _turn(known: Known, exact: set[tuple[str, str, tuple[str, ...]]]) -> tuple[bool, int]:
-    return (known.rule, known.subject, known.artifacts) not in exact, -rank(known.severity)
-
-
-def _members(findings: Iterable[Known]) -> set[str]:
-    return {member for known in findings for member in known.members}
-
-
-def _overlap(old: Known, new: Known) -> bool:
-    return not old.members or not set(old.members).isdisjoint(new.members)
-
-
-def update(path: str, found: Baseline, rules: Collection[str]) -> None:
-    """Replace what the file holds for these classpaths and rules, and keep the rest."""
+def update(path: str, change: Callable[[Baseline], Baseline]) -> Baseline:
+    """Read, change and write the file in one step, and return what it now holds."""
     target = Path(path).resolve()
     scratch = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _locked(target.parent):
-            baseline = existing(path)
-            for name, findings in found.items():
-                baseline[name] = [known for known in baseline.get(name, ()) if known.rule not in rules] + findings
+            baseline = change(existing(path))
             with scratch.open("xb") as file:
                 file.write(as_text(baseline).encode())
                 file.flush()
@@ -125,6 +88,7 @@ def update(path: str, found: Baseline, rules: Collection[str]) -> None:
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)
+        return baseline
     except OSError as error:
         raise CpscanError(f"cannot write the baseline {path}: {error.strerror}") from error
     finally:

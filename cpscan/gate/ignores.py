@@ -6,9 +6,9 @@ from datetime import date
 
 from cpscan.gate.config import Ignore, listed
 from cpscan.gate.glob_index import GlobIndex
-from cpscan.gate.identity import JDK, Artifacts
 from cpscan.gate.policy import Policy
 from cpscan.model.finding import Finding
+from cpscan.model.identity import JDK, Artifacts
 from cpscan.model.verdict import is_unread, rank
 
 

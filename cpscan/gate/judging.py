@@ -1,16 +1,20 @@
 """From what the checks found to a report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import structs
 
-from cpscan.gate.baseline import Baseline, compare
 from cpscan.gate.catalogue import described
-from cpscan.gate.identity import Artifacts, without_version
 from cpscan.gate.ignores import Ignores
 from cpscan.gate.policy import Policy
+from cpscan.model.artifact_names import without_version
+from cpscan.model.comparison import compare, new_lesser_members
+from cpscan.model.finding import Finding
+from cpscan.model.gap import Gap
+from cpscan.model.identity import JDK, Artifacts, Identity
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Fixed, Known, Report, Suppressed, entries_of, is_unread
+from cpscan.model.verdict import Fixed, Report, RuleInfo, Suppressed, entries_of, is_predicted, is_unread, urgency
+from cpscan.model.words import some
 
 
 def judge(classpaths: Sequence[Classpath], policy: Policy) -> Report:
@@ -43,40 +47,83 @@ def judge(classpaths: Sequence[Classpath], policy: Policy) -> Report:
     )
 
 
-def identities(classpath: Classpath) -> list[Known]:
+def identities(classpath: Classpath) -> list[Identity]:
     return list(map(Artifacts(entries_of(classpath)).identify, classpath.findings))
 
 
 def baseline_keys(report: Report, scope: str) -> list[str]:
-    """The name under which a baseline holds each classpath. A module's scopes are classpaths of their own."""
-    names = [cp.name if ":" in cp.name else without_version(cp.name) for cp in report.classpaths]
-    numbered = [
-        f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)
-    ]
-    return numbered if scope == "runtime" else [f"{name} ({scope})" for name in numbered]
+    """Each classpath's name, with no version. A module's scopes are classpaths of their own."""
+    names = numbered([cp.name if ":" in cp.name else without_version(cp.name) for cp in report.classpaths])
+    return names if scope == "runtime" else [f"{name} ({scope})" for name in names]
 
 
-def only_new(report: Report, baseline: Baseline, keys: Sequence[str]) -> Report:
+def numbered(names: Sequence[str]) -> list[str]:
+    """The second of two equal names is `name #2`."""
+    return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+
+
+def only_new(report: Report, baseline: Mapping[str, Sequence[Identity]], keys: Sequence[str]) -> Report:
     """Set aside what the baseline holds, and list what it holds in vain."""
-    ran = {rule.id for rule in report.rules}
-    # Only a build's modules (`group:name`, `:name`) have lasting names. Others are named after how they were given.
-    if len(keys) == len(baseline) == 1 and ":" not in "".join([*keys, *baseline]):
-        keys = list(baseline)
+    rules = {rule.id: rule for rule in report.rules}
     classpaths, suppressed, fixed = [], list(report.suppressed), []
     for classpath, key in zip(report.classpaths, keys):
-        accepted = [known for known in baseline.get(key, ()) if known.rule in ran]
-        new, gone = compare(identities(classpath), accepted)
-        kept = []
-        for position, finding in enumerate(classpath.findings):
+        found, accepted = identities(classpath), baseline.get(key, ())
+        new, gone = compare(found, accepted)
+        kept, surfaced = [], []
+        for position, (finding, lesser) in enumerate(zip(classpath.findings, new_lesser_members(found, accepted))):
             if position in new or is_unread(finding):
                 kept.append(finding)
-            else:
-                suppressed.append(Suppressed(classpath.name, finding, "baseline"))
-        classpaths.append(structs.replace(classpath, findings=tuple(kept)))
-        # A finding that is ignored, or whose jar could not be read, has not been fixed.
-        if not any(map(is_unread, kept)):
-            ignored = tuple(held.finding for held in report.suppressed if held.classpath == classpath.name)
-            candidates = [accepted[index] for index in sorted(gone)]
-            _, gone = compare(identities(structs.replace(classpath, findings=ignored)), candidates)
-            fixed += [Fixed(classpath.name, candidates[index]) for index in sorted(gone)]
+                continue
+            suppressed.append(Suppressed(classpath.name, finding, "baseline"))
+            if lesser and (hidden := _hidden_behind(finding, lesser, rules[finding.rule])):
+                surfaced.append(hidden)
+        kept += Artifacts(entries_of(classpath)).fingerprinted(surfaced)
+        classpaths.append(structs.replace(classpath, findings=tuple(sorted(kept, key=urgency))))
+        # A finding that is ignored, or whose code was not read, has not been fixed.
+        candidates = [accepted[at] for at in sorted(gone) if was_examined(accepted[at], classpath, rules)]
+        ignored = tuple(held.finding for held in report.suppressed if held.classpath == classpath.name)
+        _, gone = compare(identities(structs.replace(classpath, findings=ignored)), candidates)
+        fixed += [Fixed(classpath.name, candidates[at].known()) for at in sorted(gone)]
     return structs.replace(report, classpaths=tuple(classpaths), suppressed=tuple(suppressed), fixed=tuple(fixed))
+
+
+def _hidden_behind(finding: Finding, members: tuple[str, ...], rule: RuleInfo) -> Finding | None:
+    """Newly broken members get the finding that they would have had without the worse, accepted one."""
+    kind = "unreached" if is_predicted(finding) else "optional"
+    severity = next((known.severity for known in rule.kinds if known.kind == kind), finding.severity)
+    if severity == "off":
+        return None
+    return Finding(
+        rule=finding.rule,
+        kind=kind,
+        severity=severity,
+        message=f"{some(members, 1)} no longer links, behind the accepted {finding.message}",
+        why="It is less sure to fail than the accepted finding between the same jars, but it was not broken before.",
+        fix=finding.fix,
+        throws=finding.throws if kind == "unreached" else None,
+        classes=finding.classes,
+        entries=finding.entries,
+        order_guaranteed=finding.order_guaranteed,
+        subject=finding.subject,
+        members=members,
+        location=finding.location,
+    )
+
+
+def was_examined(accepted: Identity, classpath: Classpath, rules: Collection[str]) -> bool:
+    """Whether the scan would have found it, were it still there."""
+    if accepted.rule not in rules or any(map(is_unread, classpath.findings)):
+        return False
+    return not any(_may_hide(gap, accepted) for gap in classpath.gaps)
+
+
+def _may_hide(gap: Gap, accepted: Identity) -> bool:
+    if gap.kind == "estimated-order":  # every jar was read
+        return False
+    if gap.kind == "no-jdk":  # a class that the JDK lacks is found under the jars that use it
+        return JDK in accepted.artifacts or accepted.rule == "missing-class"
+    if gap.kind == "no-entry-point":
+        if accepted.reached is None:  # version 1: a link that fails is an error only if it is reached
+            return accepted.severity == "error" and bool(accepted.members)
+        return accepted.reached or accepted.rule == "unreachable-jar"
+    return True

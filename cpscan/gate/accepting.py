@@ -1,0 +1,62 @@
+"""What a baseline accepts of a scan, and what an update makes it accept."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec import structs
+
+from cpscan.gate.judging import identities, only_new, was_examined
+from cpscan.gate.sections import Owner, Section, inherits, keys_to_read, own_key
+from cpscan.model.comparison import compare, new_lesser_members
+from cpscan.model.finding import Severity
+from cpscan.model.identity import Identity
+from cpscan.model.report import Classpath
+from cpscan.model.verdict import Report, rank
+
+
+def checked(report: Report, owners: Sequence[Owner], sections: Mapping[str, Section]) -> Report:
+    """The report with what the baseline holds set aside."""
+    keys = keys_to_read(owners, sections)
+    report = only_new(report, {key: section.findings for key, section in sections.items()}, keys)
+    levels = {sections[key].fail_on for key in keys if key in sections}
+    notices = [
+        f"the baseline was written with --fail-on {level}, so it holds no lesser finding; "
+        f"to accept today's, run --update-baseline with --fail-on {report.fail_on}"
+        for level in sorted(filter(None, levels))
+        if rank(level) > rank(_least_failing(report)) and not report.passed
+    ]
+    return structs.replace(report, notices=(*report.notices, *notices))
+
+
+def updated(report: Report, owners: Sequence[Owner], sections: Mapping[str, Section]) -> dict[str, Section]:
+    """The sections once they accept the report. Those of other classpaths stay as they are."""
+    result = dict(sections)
+    rules = {rule.id for rule in report.rules}
+    keys = [own_key(owner, sections) for owner in owners]
+    for classpath, owner, key, read_key in zip(report.classpaths, owners, keys, keys_to_read(owners, sections)):
+        level = _least_failing(report)
+        if own := sections.get(key):
+            earlier = own.findings
+            # An update that leaves out --fail-on must not take away what a stricter gate relies on.
+            level = min(level, own.fail_on or level, key=rank)
+        else:
+            borrowed = sections[read_key].findings if read_key in sections else ()
+            earlier = tuple(filter(owner.has_all_jars_of, borrowed))
+            if inherits(owner, read_key, sections) and read_key not in keys:
+                result.pop(read_key, None)
+        result[key] = Section(fail_on=level, jars=owner.jars, findings=_entries(classpath, earlier, rules, level))
+    return result
+
+
+def _least_failing(report: Report) -> Severity:
+    """`--fail-on never` only keeps this run from failing. The file is for the runs that can."""
+    return "error" if report.fail_on == "never" else report.fail_on
+
+
+def _entries(
+    classpath: Classpath, earlier: Sequence[Identity], rules: Collection[str], level: Severity
+) -> tuple[Identity, ...]:
+    kept = [old for old in earlier if not was_examined(old, classpath, rules)]
+    found = [now for now in identities(classpath) if rank(now.severity) >= rank(level)]
+    new, _ = compare(found, kept)
+    lesser = new_lesser_members(found, kept)
+    return (*kept, *(now for position, now in enumerate(found) if position in new or lesser[position]))
