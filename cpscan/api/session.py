@@ -21,6 +21,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.launch import Launch
 from cpscan.model.request import Request
+from cpscan.store.digests import StoredDigests
 
 if TYPE_CHECKING:
     from cpscan.checks.subject import Subject
@@ -32,7 +33,7 @@ class Session:
     def __init__(self, request: Request, progress: "Progress | None" = None) -> None:
         self.request, self._progress = request, progress
         self._archives = Archives()
-        self._scanner = Scanner(self._archives)
+        self._scanner = Scanner(self._archives, StoredDigests() if request.cache else None)
         self._jdks: dict[str, Jdk] = {}
         self._stand_ins: dict[int | None, Jdk] = {}
 

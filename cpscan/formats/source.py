@@ -2,10 +2,14 @@
 
 import os
 import stat
+import time
 
-from cpscan.model.errors import FormatError, InputError
+from cpscan.model.errors import FormatError, InputError, LimitError
 
-_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
+# Without O_NONBLOCK, a named pipe in the file's place would wait for a writer.
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+SETTLING_TIME = 3 * 10**9  # in nanoseconds; the coarsest file system keeps times to two seconds
+_FIRST_DAY = 86_400 * 10**9
 
 
 class FileSource:
@@ -15,22 +19,23 @@ class FileSource:
     """
 
     def __init__(self, path: str) -> None:
+        now = time.time_ns()
         status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise FormatError("not a regular file")
+        _require_regular(status)
         self.path, self.size = path, status.st_size
         self.identity = (status.st_dev, status.st_ino)
-        self._stamp = _stamp(status)
+        self._stamp = stamp_of(status)
+        self.stamp = self._stamp if is_settled(status, now) else None  # if set, it stands for these bytes for good
 
     def read(self, start: int, size: int) -> bytes:
         try:
-            with open(self.path, "rb", buffering=0, opener=_open_without_waiting) as file:
+            with open(self.path, "rb", buffering=0, opener=lambda path, _: os.open(path, _READ)) as file:
                 data = b""
                 if start < self.size and file.seekable():
                     file.seek(start)
                     data = file.read(max(0, min(size, self.size - start)))
                 # Asked after the read, so that bytes from a half-written file are never used or cached.
-                if _stamp(os.fstat(file.fileno())) != self._stamp:
+                if stamp_of(os.fstat(file.fileno())) != self._stamp:
                     raise InputError(f"{self.path} changed during the scan; scan again")
                 return data
         except FileNotFoundError:
@@ -45,27 +50,54 @@ class Slice:
 
     def __init__(self, whole: "Source", start: int, size: int) -> None:
         self._whole, self._start, self.size = whole, start, size
+        self.stamp: str | None = whole.stamp
 
     def read(self, start: int, size: int) -> bytes:
         return self._whole.read(self._start + start, max(0, min(size, self.size - start)))
 
 
 class Memory:
-    def __init__(self, data: bytes | bytearray) -> None:
+    def __init__(self, data: bytes, stamp: str | None = None) -> None:
         self._data, self.size = data, len(data)
+        self.stamp = stamp  # of the file that the bytes came from
 
     def read(self, start: int, size: int) -> bytes:
-        return bytes(memoryview(self._data)[start : start + size])
+        return self._data[start : start + size]
 
 
 Source = FileSource | Slice | Memory
 
 
-def _open_without_waiting(path: str, flags: int) -> int:
-    """A named pipe in the file's place would wait for a writer."""
-    return os.open(path, flags | _NO_WAIT)
+def read_whole(path: str, limit: int) -> bytes:
+    """In four system calls, since a class folder has many small files."""
+    descriptor = os.open(path, _READ)
+    try:
+        status = os.fstat(descriptor)
+        _require_regular(status)
+        if status.st_size > limit:
+            raise LimitError(f"{path} holds {status.st_size:,} bytes; the limit is {limit:,}")
+        data = os.read(descriptor, status.st_size + 1)
+    finally:
+        os.close(descriptor)
+    if len(data) != status.st_size:
+        raise InputError(f"{path} changed during the scan; scan again")
+    return data
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
-    # `cp -p` puts the modification time back. Windows has no change time.
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns if os.name == "posix" else 0
+def _require_regular(status: os.stat_result) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise FormatError("not a regular file")
+
+
+def stamp_of(status: os.stat_result) -> str:
+    # `cp -p` puts the modification time back, but nothing can put back the change time. Windows has none.
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns if os.name == 'posix' else 0}"
+
+
+def is_settled(status: os.stat_result, now: int) -> bool:
+    """Whether any write after `now` must change the file's stamp.
+
+    A write within the same tick of the file system's clock as the last one would not. Git calls such a stamp racy.
+    A time of zero or so is that of an image built to be reproducible, and tells nothing.
+    """
+    return os.name == "posix" and _FIRST_DAY < status.st_ctime_ns < now - SETTLING_TIME

@@ -3,20 +3,20 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 
 from cpscan.formats import limits
 from cpscan.formats.archive import Archive
+from cpscan.formats.archive_tree import ArchiveTree, KnownDigests
+from cpscan.formats.folder_tree import FolderTree
+from cpscan.formats.listing import CLASS_SUFFIX, VERSIONS, Classes, Listing, listing_of
 from cpscan.formats.manifest import Attributes, read_manifest
 from cpscan.formats.source import FileSource
-from cpscan.model.errors import FormatError, LimitError
+from cpscan.model.errors import FormatError
 
-VERSIONS = "META-INF/versions/"
-_NOT_CLASSES = (VERSIONS, "/", "module-info")
-_HASH_BLOCK = 1 << 20
+# Compiled tables, which cannot be pickled. A spawned worker makes its own.
+_TABLES = ("_listing", "_class_table")
 
 
 class Entry(ABC):
@@ -47,26 +47,31 @@ class Entry(ABC):
         """Equal for two names of one file."""
         return self.path
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in _TABLES}
+
+    @cached_property
+    def _listing(self) -> Listing:
+        return listing_of(self.files)
+
+    @cached_property
+    def _class_table(self) -> Classes:
+        return self._listing.classes()
+
     @cached_property
     def classes(self) -> list[str]:
         """A class's place in this list is its row in the entry's index."""
-        names = [name[:-6] for name in self.files if name[-6:] == ".class"]
-        joined = "\0" + "\0".join(names)
-        if "." in joined or "-" in joined or "\0/" in joined:  # spares most entries the test of each name
-            return [x for x in names if "." not in x and not x.startswith(_NOT_CLASSES)]
-        return names
+        return self._class_table.names
 
     @cached_property
     def packages(self) -> Mapping[str, Mapping[str, int]]:
         """For each package, the row of each class."""
-        packages: dict[str, dict[str, int]] = {}
-        last = None
-        for row, name in enumerate(self.classes):
-            package = name.rpartition("/")[0]
-            if package != last:
-                last, rows = package, packages.setdefault(package, {})
-            rows[name] = row
-        return packages
+        return self._class_table.packages
+
+    @property
+    def package_names(self) -> Iterable[str]:
+        """The keys of `packages`, for a caller that needs no more."""
+        return self.packages
 
     @cached_property
     def class_count(self) -> int:
@@ -75,7 +80,11 @@ class Entry(ABC):
 
     @cached_property
     def resources(self) -> list[str]:
-        return [name for name in self.files if name[-6:] != ".class"]
+        return [name for name in self._other_rows if name and not name.endswith("/")]
+
+    @cached_property
+    def _other_rows(self) -> dict[str, int]:
+        return self._listing.other_rows()
 
     def has_class(self, name: str) -> bool:
         return name in self.packages.get(name.rpartition("/")[0], ())
@@ -104,7 +113,7 @@ class Entry(ABC):
         return [4096] * len(self.classes)
 
     def digest(self) -> str | None:
-        """Equal for entries that serve equal bytes; None where finding out costs as much as reading them."""
+        """Two entries with one digest serve the same bytes, in this run or any other. None if it has no digest."""
         return None
 
     @cached_property
@@ -116,29 +125,41 @@ class Entry(ABC):
 class JarEntry(Entry):
     """An archive, or a folder in one (`prefix`). `release` is the release whose versioned members count, if any."""
 
-    def __init__(self, archive: Archive, path: str, prefix: str = "", release: int | None = None) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        path: str,
+        prefix: str = "",
+        release: int | None = None,
+        known: KnownDigests | None = None,
+    ) -> None:
         self.archive, self.path, self._prefix, self._release = archive, path, prefix, release
+        self._tree = ArchiveTree(archive, prefix, known)
         self._digest: str | None = None
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        rows = self.archive.rows
-        if self._prefix:
-            return {name[len(self._prefix) :]: row for name, row in rows.items() if name.startswith(self._prefix)}
+    def _listing(self) -> Listing:
         if self._release is None:
-            return rows
+            return self._tree.listing
         # Java 11 starts at versions/9; later ones also read versions/8.
         counted = {str(number): number for number in range(8 if self._release > 11 else 9, self._release + 1)}
         versioned = []
-        for member in self.archive.meta_names:
+        for member, row in self.archive.directory.meta_rows.items():
             number, _, name = member.removeprefix(VERSIONS).partition("/")
             if number in counted and name and not name.startswith("META-INF/"):
-                versioned.append((counted[number], name, rows[member]))
-        return rows | {name: row for _, name, row in sorted(versioned)}
+                versioned.append((counted[number], name, row))
+        listing = self._tree.listing.under("")
+        for _, name, row in sorted(versioned):
+            listing.add(name, row)
+        return listing
 
     @cached_property
     def files(self) -> list[str]:
-        return [name for name in self._rows if name and name[-1] != "/"]
+        return self._listing.files()
+
+    @cached_property
+    def package_names(self) -> list[str]:
+        return self._listing.package_names()
 
     @property
     def size(self) -> int:
@@ -149,30 +170,31 @@ class JarEntry(Entry):
         source = self.archive.source
         return source.identity if isinstance(source, FileSource) and not self._prefix else self.path
 
+    def _row(self, name: str) -> int | None:
+        if name.endswith(CLASS_SUFFIX):
+            return self._class_table.row_of(name.removesuffix(CLASS_SUFFIX))
+        return self._other_rows.get(name)
+
     def member(self, name: str) -> str | None:
-        row = self._rows.get(name, self._rows.get(f"{name}/"))
-        return None if row is None else self.archive.names[row].removeprefix(self._prefix)
+        if (row := self._row(name)) is None and (row := self._row(f"{name}/")) is None:
+            return None
+        return self.archive.directory.listing.name(row).removeprefix(self._prefix)
 
     def read(self, member: str) -> bytes:
-        return self.archive.read(self._prefix + member)
-
-    def _class_rows(self, names: Sequence[str]) -> list[int]:
-        rows = self._rows
-        return [rows[f"{name}.class"] for name in names]
+        # In a multi-release jar, another member may answer for this one's name.
+        if self.member(member) == member and (row := self._row(member)) is not None:
+            return self.archive.read_row(row)
+        return self._tree.read(member)
 
     def read_classes(self, names: Sequence[str], *, verify: bool = False) -> Iterator[bytes | FormatError]:
-        return self.archive.read_rows(self._class_rows(names), verify=verify)
+        return self.archive.read_rows(self._class_table.rows_of(names), verify=verify)
 
     def class_sizes(self) -> list[int]:
-        sizes: list[int] = self.archive.size[self._class_rows(self.classes)].clip(0, limits.MEMBER_SIZE).tolist()
-        return sizes
+        return self.archive.directory.sizes_of(self._class_table.rows, limits.MEMBER_SIZE)
 
-    def digest(self) -> str | None:
-        if self._digest is None and not self._prefix:
-            source, digest = self.archive.source, hashlib.sha256(f"{self._release}\0".encode())
-            for start in range(0, source.size, _HASH_BLOCK):
-                digest.update(source.read(start, _HASH_BLOCK))
-            self._digest = digest.hexdigest()
+    def digest(self) -> str:
+        if self._digest is None:
+            self._digest = hashlib.sha256(f"{self._release} {self._tree.digest()}".encode()).hexdigest()
         return self._digest
 
     @cached_property
@@ -186,38 +208,16 @@ class JarEntry(Entry):
 class FolderEntry(Entry):
     def __init__(self, path: str) -> None:
         self.path = path
-        self.unreadable: list[str] = []
+        self._tree = FolderTree(path)
+        self._digest: str | None = None
 
     @cached_property
     def files(self) -> list[str]:
-        files: list[str] = []
-        visits: Counter[str] = Counter()
-        pending: list[tuple[str, str, tuple[str, ...]]] = [("", os.path.realpath(self.path), ())]
-        while pending:
-            folder, real, above = pending.pop()
-            visits[real] += 1
-            if visits[real] > limits.PATHS_TO_A_FOLDER:
-                raise LimitError(
-                    f"links in {self.path} reach {real} by over {limits.PATHS_TO_A_FOLDER} paths, the limit"
-                )
-            above += (real,)
-            try:
-                with os.scandir(real) as listing:
-                    for child in listing:
-                        name, is_link = folder + child.name, child.is_symlink()
-                        if is_link and not os.path.exists(child):
-                            self.unreadable += [name] if name.endswith(".class") else []
-                        elif not child.is_dir():
-                            files.append(name)
-                        elif not is_link:
-                            pending.append((f"{name}/", child.path, above))
-                        elif not _leads_back(target := os.path.realpath(child), above):
-                            pending.append((f"{name}/", target, above))
-            except OSError:
-                self.unreadable.append(folder or ".")
-            if len(files) > limits.MEMBER_COUNT:
-                raise LimitError(f"{self.path} holds more than {limits.MEMBER_COUNT:,} files, which is the limit")
-        return sorted(files)
+        return sorted(self._tree.files)
+
+    @property
+    def unreadable(self) -> list[str]:
+        return self._tree.unreadable
 
     def member(self, name: str) -> str | None:
         target = os.path.normpath(os.path.join(self.path, name))
@@ -225,19 +225,12 @@ class FolderEntry(Entry):
         return name if inside and not name.startswith("/") and os.path.exists(target) else None
 
     def read(self, member: str) -> bytes:
-        try:
-            source = FileSource(f"{self.path}/{member}")
-            if source.size > limits.MEMBER_SIZE:
-                raise LimitError(f"{source.path} holds {source.size:,} bytes; the limit is {limits.MEMBER_SIZE:,}")
-            return source.read(0, source.size)
-        except OSError as error:
-            raise FormatError(f"{member} cannot be read: {error.strerror}") from error
-        except FormatError as error:
-            raise FormatError(f"{member} is {error}") from error
+        return self._tree.read(member)
 
     def read_class(self, name: str) -> bytes:
-        return self.read(f"{name}.class")
+        return self._tree.read(f"{name}.class")
 
-
-def _leads_back(target: str, above: tuple[str, ...]) -> bool:
-    return any(Path(folder).is_relative_to(target) for folder in above)
+    def digest(self) -> str:
+        if self._digest is None:
+            self._digest = self._tree.digest()
+        return self._digest

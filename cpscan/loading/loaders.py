@@ -27,7 +27,7 @@ class Loader:
         """The entries of its path that serve each package."""
         holders: dict[str, list[Place]] = {}
         for place in self.path:
-            for package in place.entry.packages:
+            for package in place.entry.package_names:
                 if not place.serves or place.serves(f"{package}/"):
                     holders.setdefault(package, []).append(place)
         return holders

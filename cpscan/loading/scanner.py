@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 
 from cpscan.formats.archive import Archives
+from cpscan.formats.archive_tree import ArchiveTree, KnownDigests
 from cpscan.loading.entries import Entry, FolderEntry, JarEntry
 from cpscan.loading.jar_facts import JarFacts, resolve_url
 from cpscan.loading.search_path import ABSENT, Place, Skipped
@@ -14,8 +15,8 @@ from cpscan.model.launch import NESTED, Element
 class Scanner:
     """Opens each entry once, however many loaders and modules share it."""
 
-    def __init__(self, archives: Archives) -> None:
-        self._archives = archives
+    def __init__(self, archives: Archives, known: KnownDigests | None = None) -> None:
+        self._archives, self._known = archives, known
         self._entries: dict[tuple[str, int | None], Entry] = {}
         self._facts: dict[tuple[str, int], JarFacts] = {}
 
@@ -29,13 +30,15 @@ class Scanner:
             if folder_in_archive := self._nested_folder(path):
                 return Place(element, folder_in_archive)
             archive = self._archives.open(path)
+            # The VM reads its boot path, and Spring Boot its libraries, without ZipFile.
+            if not plain and f"{NESTED}BOOT-INF/" not in path and (refusal := archive.refusal(release)):
+                return Skipped(element, refusal)
             if not plain and (path, release) not in self._facts:
                 self._facts[path, release] = JarFacts(archive, release)
             facts = None if plain else self._facts[path, release]
             versions = release if facts and facts.multi_release else None
-            return Place(
-                element, self._entries.setdefault((path, versions), JarEntry(archive, path, "", versions)), facts
-            )
+            jar = JarEntry(archive, path, "", versions, self._known)
+            return Place(element, self._entries.setdefault((path, versions), jar), facts)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return Skipped(element, ABSENT)
         except OSError as error:
@@ -48,9 +51,9 @@ class Scanner:
         if not outer or os.path.exists(path):
             return None
         archive, prefix = self._archives.open(outer), name.rstrip("/") + "/"
-        if name in archive.rows or not any(member.startswith(prefix) for member in archive.names):
+        if name in archive.rows or not ArchiveTree(archive).has(prefix):
             return None
-        return self._entries.setdefault((path, None), JarEntry(archive, path, prefix))
+        return self._entries.setdefault((path, None), JarEntry(archive, path, prefix, known=self._known))
 
     def search_path(self, elements: Iterable[Element], release: int, *, follow: bool = True) -> list[Place | Skipped]:
         """Each jar is followed at once by what its manifest or index names, depth first."""

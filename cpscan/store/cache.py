@@ -11,6 +11,8 @@ from typing import TypeVar
 import deflate
 import msgspec
 
+from cpscan.store.folder import cache_folder
+
 SIZE_LIMIT = 1 << 30
 _SUFFIX = ".cpscan"
 
@@ -32,12 +34,7 @@ def _code_digest() -> bytes:
 
 class Cache:
     def __init__(self) -> None:
-        folder = os.environ.get("CPSCAN_CACHE_DIR")
-        if not folder:
-            from platformdirs import user_cache_dir
-
-            folder = user_cache_dir("cpscan")
-        self._folder, self._writable, self._written = Path(folder), True, False
+        self._folder, self._writable, self._written = cache_folder(), True, False
 
     def _path(self, key: str) -> Path:
         return self._folder / (hashlib.sha256(_code_digest() + key.encode()).hexdigest() + _SUFFIX)

@@ -28,7 +28,7 @@ def forbid(monkeypatch, ending):
 
         return refuse
 
-    for module, name in ((builtins, "open"), (os, "scandir"), (os, "listdir")):
+    for module, name in ((builtins, "open"), (os, "open"), (os, "scandir"), (os, "listdir")):
         monkeypatch.setattr(module, name, guarded(getattr(module, name)))
 
 
