@@ -29,20 +29,24 @@ class FileSource:
 
     def read(self, start: int, size: int) -> bytes:
         try:
-            with open(self.path, "rb", buffering=0, opener=lambda path, _: os.open(path, _READ)) as file:
-                data = b""
-                if start < self.size and file.seekable():
-                    file.seek(start)
-                    data = file.read(max(0, min(size, self.size - start)))
-                # Asked after the read, so that bytes from a half-written file are never used or cached.
-                if stamp_of(os.fstat(file.fileno())) != self._stamp:
-                    raise InputError(f"{self.path} changed during the scan; scan again")
+            descriptor = os.open(self.path, _READ)
+            try:
+                self._require_unchanged(descriptor)
+                os.lseek(descriptor, min(start, self.size), os.SEEK_SET)
+                data = os.read(descriptor, max(0, min(size, self.size - start)))
+                self._require_unchanged(descriptor)  # so that bytes from a half-written file are never used or cached
                 return data
+            finally:
+                os.close(descriptor)
         except FileNotFoundError:
             raise InputError(f"{self.path} was removed during the scan; scan again") from None
         except OSError as error:
             error.filename = self.path
             raise
+
+    def _require_unchanged(self, descriptor: int) -> None:
+        if stamp_of(os.fstat(descriptor)) != self._stamp:
+            raise InputError(f"{self.path} changed during the scan; scan again")
 
 
 class Slice:
