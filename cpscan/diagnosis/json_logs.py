@@ -38,7 +38,7 @@ class _Record:
 def plain_lines(log: str, depth: int = 0) -> list[str]:
     lines: list[str] = []
     records = [_Record(inner=lines)]  # those that are open; the first stands for the log itself
-    for line in clean_log(log).splitlines():
+    for line in clean_log(log).replace("\xa0", " ").splitlines():  # a web page has no-break spaces
         start = 0
         for token in _TOKEN.finditer(line) if depth < _DEEPEST_QUOTING else ():
             if token["close"] and len(records) == 1:

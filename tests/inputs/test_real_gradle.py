@@ -172,7 +172,7 @@ def test_code_that_went_unread_is_a_gap(gradle, work):
     write("app/build.gradle", "plugins { id 'java' }\ndependencies { implementation project(':core') }")
     needs_bundle = "dependencies { implementation project(path: ':core', configuration: 'bundle') }"
     write("bundled/build.gradle", "plugins { id 'java' }\n" + needs_bundle)
-    write("custom/build.gradle", "tasks.register('compileAll', JavaCompile) { source 'code' }")
+    write("custom/build.gradle", "configurations { releaseRuntimeClasspath }\ntasks.register('make', JavaCompile)")
     write("notes/build.gradle", "plugins { id 'base' }")
     write("app/src/main/java/Main.java", "class Main {}")
     source = write("core/src/main/java/Core.java", "class Core {}")
@@ -187,7 +187,8 @@ def test_code_that_went_unread_is_a_gap(gradle, work):
     assert "run `gradle classes`" in gaps(found[":app"])["not-built"]
     assert "core-all.jar" in gaps(found[":bundled"])["not-built"]
 
-    report = write("report.txt", gradle("jar", ":app:dependencies"))
+    report = write("report.txt", gradle("jar", ":app:dependencies", ":custom:dependencies"))
+    assert list(gaps(launches(report)[":custom"])) == ["unmatched-module"]
     os.utime(source, (2**31, 2**31))
     assert list(gaps(launches(project="app")[":app"])) == ["stale-classes"]
     assert "stale-classes" in gaps(launches(report)[":app"])

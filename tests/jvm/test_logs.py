@@ -43,6 +43,7 @@ FORMS = {
     "timestamps": prefixed("2024-05-01T10:00:00.%d0000Z "),
     "compose": prefixed("shop-1  | 10:00:00.%d "),
     "maven": prefixed("\x1b[1;31m[ERROR]\x1b[m %.0s"),
+    "web page": lambda log: log.replace(" ", "\xa0"),
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "powershell": lambda log: log.replace("\n", "\r\n").encode("utf-16"),
     "json": lambda log: json.dumps({"level": "ERROR", "stack_trace": log, "thread": "main"}),
