@@ -12,14 +12,12 @@ _DIGEST = re.compile(r"sha-?(1|256|384|512)-digest(.*)")
 
 def signer_of(block: bytes) -> bytes:
     """The issuer and serial number in a PKCS #7 signature block; the whole block if it has another shape."""
-    path = (0, 1, 0, -1, 0, 1)  # ContentInfo, content, SignedData, signerInfos, the first, issuerAndSerialNumber
-    value = block
+    from asn1crypto.cms import ContentInfo
+
     try:
-        for step in path:
-            value = _der_values(value)[step]
-    except IndexError:
+        return bytes(ContentInfo.load(block)["content"]["signer_infos"][0]["sid"].chosen.dump())
+    except (ValueError, TypeError, LookupError, RecursionError):
         return block
-    return value
 
 
 def is_disabled(signature_file: bytes, block: bytes) -> bool:
@@ -43,14 +41,3 @@ def fits(section: Attributes, data: bytes, suffix: str = "") -> bool:
         for header, digest in section.items()
         if (named := _DIGEST.fullmatch(header)) and named[2] == suffix
     )
-
-
-def _der_values(data: bytes) -> list[bytes]:
-    values, at = [], 0
-    while at < len(data):
-        length, at = data[at + 1], at + 2
-        if length & 0x80:
-            length, at = int.from_bytes(data[at : at + (length & 0x7F)]), at + (length & 0x7F)
-        values.append(data[at : at + length])
-        at += length
-    return values
