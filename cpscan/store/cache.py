@@ -15,21 +15,31 @@ from cpscan.store.folder import cache_folder
 
 SIZE_LIMIT = 1 << 30
 _SUFFIX = ".cpscan"
+_CHECKSUM_SIZE = 4
+_CACHED_LAYERS = ("formats", "core", "loading", "store", "analysis", "graph")  # their code decides what is cached
 
 Value = TypeVar("Value")
 
 
-def _checksum(path: Path, data: bytes | memoryview) -> bytes:
+def _checksum(path: Path, data: memoryview) -> bytes:
     """It covers the key too, so a file under another's name is refused."""
-    return deflate.crc32(data, deflate.crc32(path.name.encode())).to_bytes(4)
+    return deflate.crc32(data, deflate.crc32(path.name.encode())).to_bytes(_CHECKSUM_SIZE)
+
+
+def code_digest(package: Path) -> bytes:
+    """Of the source and not of its stamps, so that a cache which CI restores suits a fresh installation."""
+    digest = hashlib.sha256()
+    sources = [path for layer in _CACHED_LAYERS for path in sorted((package / layer).rglob("*.py"))]
+    # In a checkout, the compiled modules may be older than the source.
+    for path in [*sources, *package.glob("compiled.sha256")]:
+        digest.update(path.read_bytes())
+    return digest.digest()
 
 
 @cache
-def _code_digest() -> bytes:
+def _own_code_digest() -> bytes:
     """Part of every key, so that no release reads what another wrote."""
-    root = Path(__file__).parents[1]
-    files = sorted(path for layer in ("binary", "scanner", "graph") for path in (root / layer).glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+    return code_digest(Path(__file__).parents[1])
 
 
 class Cache:
@@ -37,15 +47,17 @@ class Cache:
         self._folder, self._writable, self._written = cache_folder(), True, False
 
     def _path(self, key: str) -> Path:
-        return self._folder / (hashlib.sha256(_code_digest() + key.encode()).hexdigest() + _SUFFIX)
+        return self._folder / (hashlib.sha256(_own_code_digest() + key.encode()).hexdigest() + _SUFFIX)
 
     def load(self, key: str, type_: type[Value]) -> Value | None:
+        """The file is read once, and each memoryview in the value is a view of those bytes."""
         path = self._path(key)
         try:
             data = memoryview(path.read_bytes() if path.is_file() else b"")
-            if data[:4] != _checksum(path, data[4:]):
+            checksum, body = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
+            if checksum != _checksum(path, body):
                 return None
-            value = msgspec.msgpack.decode(data[4:], type=type_)
+            value = msgspec.msgpack.decode(body, type=type_)
         except (OSError, msgspec.MsgspecError, UnicodeDecodeError):
             return None
         with contextlib.suppress(OSError):
@@ -55,12 +67,14 @@ class Cache:
     def store(self, key: str, value: object) -> None:
         if not self._writable:
             return
-        path, data = self._path(key), msgspec.msgpack.encode(value)
+        path, data = self._path(key), bytearray(_CHECKSUM_SIZE)
+        msgspec.msgpack.Encoder().encode_into(value, data, _CHECKSUM_SIZE)
+        data[:_CHECKSUM_SIZE] = _checksum(path, memoryview(data)[_CHECKSUM_SIZE:])
         # Renaming a whole file into place keeps concurrent and killed scans safe; `trim` clears what they leave.
         scratch = path.with_name(f"{os.urandom(8).hex()}.partial{_SUFFIX}")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            scratch.write_bytes(_checksum(path, data) + data)
+            scratch.write_bytes(data)
             scratch.replace(path)
             self._written = True
         except OSError as error:

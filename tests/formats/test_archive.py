@@ -9,9 +9,11 @@ import pytest
 from cpscan.formats.archive import Archive
 from cpscan.formats.manifest import read_manifest
 from cpscan.formats.source import Memory
+from cpscan.loading.entries import JarEntry
 from cpscan.model.errors import FormatError
 from tests.formats.properties import check_archive, check_manifest
 from tests.formats.specimens import mutated
+from tests.inputs.making import zipped
 
 PARTS = ["a", "B.class", "größe", "日本", "PK\1\2", "META-INF", "x y", "P" * 60]
 MANIFEST = b"Manifest-Version: 1.0\r\nClass-Path: a.jar\r\n  b.jar\r\n\r\nName: lib/\r\nSealed: true\r\n\r\n"
@@ -75,3 +77,17 @@ def test_a_header_of_megabytes_is_joined(ending):
 def test_a_malformed_manifest_is_refused(data):
     with pytest.raises(FormatError):
         read_manifest(data)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_classes_are_real_bytes(method):
+    """The compiled class reader takes nothing else."""
+    entry = JarEntry(Archive(Memory(zipped({"a/A.class": b"data", "a/B.class": b""}, method)), "a.jar"), "a.jar")
+    read = [*entry.read_classes(entry.classes), entry.read_class("a/A")]
+    assert [(type(data), data) for data in read] == [(bytes, b"data"), (bytes, b""), (bytes, b"data")]
+
+
+def test_a_refusal_names_the_release_and_the_member():
+    archive = Archive(Memory(zipped({"odd-xx.txt": ""}).replace(b"xx", "说".encode("gbk")[:1] + b"x")), "a.jar")
+    assert archive.refusal(8) is None
+    assert archive.refusal(17) == "Java 17 refuses it, since the name of the member odd-\ufffdx.txt is not UTF-8"

@@ -10,12 +10,20 @@ from pathlib import Path
 
 import pytest
 
+from cpscan.formats import source
 from cpscan.store import cache, library
+from tests.cli.running import ROOT
 from tests.formats.specimens import class_file
 from tests.inputs.making import jar, write
 from tests.robustness.scanning import SCAN, assert_reported, command, conflict, messages, run_after
 
 CACHE = Path(".cache")
+
+
+@pytest.fixture(autouse=True)
+def no_file_settles(monkeypatch):
+    """However slow the machine, the cache then holds no list of digests."""
+    monkeypatch.setattr(source, "SETTLING_TIME", 10**15)
 
 
 @pytest.fixture
@@ -36,6 +44,23 @@ def test_other_bytes_of_the_same_size_and_time_are_read_again(cli):
         path = jar("a.jar", {"a/A.class": class_file("a/A", missing)})
         os.utime(path, (1, 1))
         assert missing in messages(cli(*SCAN, path, "--main", "a.A"), "missing-class")
+
+
+@pytest.mark.parametrize("layer", ["core", "formats", "store"])
+def test_other_code_has_other_keys(layer):
+    package = Path(shutil.copytree(ROOT / "cpscan", "copy", ignore=shutil.ignore_patterns("*.so", "*.pyc")))
+    before = cache.code_digest(package)
+    assert before == cache.code_digest(ROOT / "cpscan")
+    write(package / layer / "reader.py", "EDITED = True")
+    assert cache.code_digest(package) != before
+
+
+def test_large_values_are_loaded_without_a_copy():
+    columns = [bytes([n]) * 100_000 for n in range(3)]
+    cache.Cache().store("key", columns)
+    views = cache.Cache().load("key", list[memoryview])
+    assert views == columns
+    assert len({id(view.obj) for view in views}) == 1
 
 
 def test_no_cache_leaves_no_trace(scan):
@@ -83,7 +108,7 @@ def test_an_unwritable_cache_is_mentioned_once(scan):
 def test_a_cache_on_a_full_disk_keeps_no_part_of_a_file(scan):
     outcome = run_after("import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (50, 50))", *SCAN, "1.jar", "2.jar")
     assert outcome[:2] == scan("--no-cache")[:2]
-    assert list(CACHE.iterdir()) == []
+    assert list(CACHE.glob("*.partial*")) == []
 
 
 def test_the_files_used_longest_ago_go_first(monkeypatch):
@@ -123,5 +148,5 @@ def write_half(path, data):
     os.kill(os.getpid(), 9)
 pathlib.Path.write_bytes = write_half"""
     assert run_after(prelude, *SCAN, "1.jar", "2.jar").status == -signal.SIGKILL
-    assert len(list(CACHE.iterdir())) == 1
+    assert len(list(CACHE.glob("*.partial*"))) == 1
     assert scan() == scan("--no-cache")
