@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="cpscan" tests="6" failures="2" errors="0" skipped="0">
-  <testsuite name="cpscan" tests="6" failures="2" errors="0" skipped="0">
+<testsuites name="cpscan" tests="7" failures="2" errors="0" skipped="1">
+  <testsuite name="cpscan" tests="7" failures="2" errors="0" skipped="1">
     <testcase classname="cpscan.missing-member" name="NoSuchMethodError, org.example:report, org.example:text-utils, org.example:textkit [852fd429150d65c8]" file="docs/example/lib/report-2.1.jar" line="1">
       <failure message="NoSuchMethodError: 'java.lang.String text.Strings.pad(java.lang.String, int)'" type="NoSuchMethodError">error: NoSuchMethodError: 'java.lang.String text.Strings.pad(java.lang.String, int)'
 called: shop.Main.main -&gt; report.Export.header
@@ -43,6 +43,9 @@ fix: remove charts-0.9.jar, unless something loads it by a name that is only kno
 classes: colour.Ansi
 why: It looks optional: no entry point is sure to reach it unguarded.
 fix: nothing, unless you use the feature that needs colour</system-out>
+    </testcase>
+    <testcase classname="cpscan.gap" name="no-jdk">
+      <skipped message="no JDK was read: a table of Java 17's packages stood in, so the JDK's own classes and members went unchecked; give --java-home to check them"/>
     </testcase>
   </testsuite>
 </testsuites>

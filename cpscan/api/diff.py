@@ -13,7 +13,7 @@ from cpscan.api.scan import assess
 from cpscan.gate.baseline import compare
 from cpscan.gate.identity import Artifacts
 from cpscan.gate.judging import baseline_keys, identities, only_new
-from cpscan.model.errors import InputError
+from cpscan.model.errors import GapError, InputError
 from cpscan.model.report import Classpath, EntryInfo
 from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Settings, WinnerChange, entries_of, is_unread
 
@@ -25,7 +25,10 @@ def diff(old: Target, new: Target, settings: Settings = DEFAULTS, *, progress: P
     if "-" in old_session.request.inputs and "-" in new_session.request.inputs:  # one input, and two JDKs
         home, release = old_session.request.java_home, old_session.request.release
         old_session = new_session.on_jdk(home and os.path.realpath(home), release)
-    before = assess(old_session, policy)
+    try:
+        before = assess(old_session, policy)
+    except GapError as error:
+        raise GapError(f"on the old side, {error}") from None
     if unread := [finding.message for finding in before.findings if is_unread(finding)]:
         raise InputError("\n  ".join(["cannot compare, since not all of the old classpath could be read:", *unread]))
     old_winners = winners(old_session)

@@ -2,6 +2,7 @@
 
 import re
 
+from cpscan.api.gaps import gaps_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.finding import Finding
@@ -45,21 +46,13 @@ def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), gaps: tuple
         )
         for loader in engine.loaders.values()
     )
-    if engine.jdk.home is None:
-        gaps += (
-            Gap(
-                "no-jdk",
-                f"No JDK was read: a table of Java {engine.jdk.release}'s packages stood in, so the JDK's own classes "
-                "and members went unchecked. Give --java-home to check them.",
-            ),
-        )
     return Classpath(
         name=engine.launch.name,
         release=engine.jdk.release,
         java_home=engine.jdk.home,
         loaders=loaders,
         findings=findings,
-        gaps=engine.launch.gaps + gaps,
+        gaps=gaps_of(engine) + gaps,
     )
 
 

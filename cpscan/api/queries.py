@@ -37,23 +37,28 @@ def which(
     loader: str | None = None,
 ) -> list[Answer]:
     """The copy that the JVM loads for each name or glob. One string may list several, with commas."""
-    from cpscan.api import lookup
+    from cpscan.api import gaps, lookup
 
     wanted = [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
     if not wanted:
         raise InputError("name a class, a resource or a glob")
-    return lookup.which(prepare(target, settings)[0], wanted, resource=resource, loader=loader)
+    session = prepare(target, settings)[0]
+    answers = lookup.which(session, wanted, resource=resource, loader=loader)
+    if not all(answer.entry and not answer.error for answer in answers):
+        gaps.refuse_blocking_gaps(session.launches)  # what is missing may lie in the part that was not read
+    gaps.warn_of_blocking_gaps(session.launches)
+    return answers
 
 
 def why(jar: str, target: Target = (), settings: Settings = DEFAULTS) -> list[Provenance]:
     """Why a jar is on the classpath, and what reaches it."""
     from cpscan.api import provenance
 
-    return provenance.why(prepare(target, settings)[0], jar)
+    return provenance.why(_with_warnings(target, settings), jar)
 
 
 def tree(target: Target = (), settings: Settings = DEFAULTS) -> list[Classpath]:
-    """The loaders, each with its entries in search order."""
+    """The loaders, each with its entries in search order. It lists any gap, and refuses for none."""
     from cpscan.api.listing import classpath_of
 
     return list(map(classpath_of, prepare(target, settings)[0].engines))
@@ -63,4 +68,12 @@ def jar_graphs(target: Target = (), settings: Settings = DEFAULTS) -> list[JarGr
     """Which jars refer to, hide and name which others: one graph for each classpath."""
     from cpscan.api import provenance
 
-    return provenance.jar_graphs(prepare(target, settings)[0])
+    return provenance.jar_graphs(_with_warnings(target, settings))
+
+
+def _with_warnings(target: Target, settings: Settings) -> "Session":
+    from cpscan.api.gaps import warn_of_blocking_gaps
+
+    session = prepare(target, settings)[0]
+    warn_of_blocking_gaps(session.launches)
+    return session

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cpscan.model.errors import CpscanError
+from cpscan.model.secrets import redact
 from cpscan.output.style import Style
 from cpscan.output.words import inert
 
@@ -42,7 +43,7 @@ def save(document: str, path: Path) -> None:
 def say(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
-            print("cpscan:", "\n".join(map(inert, message.split("\n"))), file=sys.stderr, flush=True)
+            print("cpscan:", "\n".join(map(inert, redact(message).split("\n"))), file=sys.stderr, flush=True)
 
 
 class _Messages(logging.Handler):

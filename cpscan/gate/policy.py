@@ -46,6 +46,8 @@ class Policy:
             for file in _layers(path, seen):
                 self._apply(file)
 
+        # This pack leaves nothing to fail on but predicted failures, and those start at an entry point.
+        self.needs_entry_point = (PACKS / "crashes.toml").resolve() in seen
         self.fail_on = settings.fail_on or self.fail_on
         self.levels["broken-entry", "broken"] = "error"
         for rule in map(rule_named, settings.rules):

@@ -9,7 +9,7 @@ from cpscan.formats.archive import Archives
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
-from cpscan.inputs.launches import amend, flat, loader_of, with_gaps
+from cpscan.inputs.launches import PROVIDED, amend, flat, loader_of, unmatched_wildcards, with_gaps
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
@@ -24,8 +24,8 @@ def describe(request: Request, archives: Archives, release_of: Callable[[str], i
     context = Context(request, archives, release_of)
     launches = _combine(_read_all(context))
     if request.provided:
-        platform = _provided(context)
-        launches = [_under(platform, launch) for launch in launches]
+        platform, gaps = _provided(context)
+        launches = [with_gaps(_under(platform, launch), *gaps) for launch in launches]
     return [_with_jdk(_with_options(launch, request), context) for launch in launches]
 
 
@@ -39,7 +39,8 @@ def _read_all(context: Context) -> list[list[Launch]]:
     if request.pid is not None:
         groups.append(running.read_process(request.pid, context))
     if request.class_path is not None:
-        groups.append([flat(paths.class_path(request.class_path))])
+        path = paths.class_path(request.class_path)
+        groups.append([flat(path, gaps=unmatched_wildcards(path))])
     sole = not groups and len(request.inputs) == 1
     groups += [recognition.read_input(given, context, sole=sole) for given in request.inputs]
     if groups:
@@ -82,18 +83,21 @@ def _join(host: Launch, parts: list[Launch]) -> Launch:
     )
 
 
-def _provided(context: Context) -> LoaderSpec:
+def _provided(context: Context) -> tuple[LoaderSpec, list[Gap]]:
     """A container gives what its applications share."""
     context = Context(replace(context.request, project=None, scope="runtime"), context.archives, context.release_of)
     path: dict[str, Element] = {}
+    gaps: list[Gap] = []
     for given in context.request.provided:
         for launch in recognition.read_input(given, context, sole=False):
+            # A platform's own applications are no part of what it supplies.
+            gaps += (gap for gap in launch.gaps if gap.is_blocking and gap.kind != "archive-passed-over")
             for loader in launch.loaders:
                 if loader.delegation != "webapp":
                     path |= {x.path: replace(x, own=False, node=None) for x in loader.path if x.path not in path}
     if not path:
         raise InputError(f"--provided {' '.join(context.request.provided)} holds no jar and no class")
-    return LoaderSpec("provided", "platform", tuple(path.values()))
+    return LoaderSpec(PROVIDED, "platform", tuple(path.values())), gaps
 
 
 def _under(platform: LoaderSpec, launch: Launch) -> Launch:
@@ -110,6 +114,7 @@ def _with_options(launch: Launch, request: Request) -> Launch:
 
         custom = read_loaders(request.loaders, [loader.name for loader in launch.loaders])
         launch = replace(launch, loaders=(*launch.loaders, *custom))
+        launch = with_gaps(launch, *unmatched_wildcards(element for loader in custom for element in loader.path))
     return launch
 
 

@@ -10,6 +10,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch
 from cpscan.model.request import Request
+from cpscan.model.secrets import redact
 
 _LABEL = re.compile(r"(?i)^(?:export |set |\$env:)?(?:java\.)?class[ .]?path ?[=:] *")
 _PATH_LIKE = re.compile(r"(?i)^(?:\.{0,2}/|[a-z]:[\\/])|^[\w*.][^\s]*$|\.(?:jar|zip)(?:[:;]|$)")
@@ -21,6 +22,10 @@ _NO_ENTRY = re.compile(r"(?i).*\.pom|.*[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/]\1-\2[^\
 def is_library(path: str) -> bool:
     """Maven's build-classpath also lists the POMs and WARs that a project depends on."""
     return not _NO_ENTRY.fullmatch(path)
+
+
+def is_binary(text: str) -> bool:
+    return bool(_BINARY.search(text))
 
 
 def _on_this_machine(path: str, request: Request) -> str:
@@ -41,7 +46,7 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
         line = line[1:-1] if re.fullmatch(r"""(["'])[^"']*\1""", line) else line
         if os.path.lexists(line):
             parts.append(line)
-        elif _PATH_LIKE.search(line) and not re.fullmatch(r"[\w ]+:", line):
+        elif _PATH_LIKE.search(line) and not re.fullmatch(r"[\w ]+:", line) and redact(line) == line:
             parts += filter(None, (part.strip() for part in paths.split_path(line)))
         else:
             passed_over.append(number)
@@ -52,7 +57,7 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
 
     parts = [_on_this_machine(part, request) for part in parts if is_library(part)]
     path = paths.elements(parts, folder if exist_in(folder) and not exist_in(".") else ".")
-    if _BINARY.search(text) or not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
+    if is_binary(text) or not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
         raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
     shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
     return flat(

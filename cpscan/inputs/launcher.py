@@ -16,6 +16,7 @@ from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec, Start, VmOptions
+from cpscan.model.secrets import redact
 
 _JAVA = re.compile(r"(?:.*[\\/])?javaw?(?:\.exe)?", re.IGNORECASE)
 _ALIASES = {"-cp": "--class-path", "-classpath": "--class-path", "-p": "--module-path", "-m": "--module"}
@@ -68,7 +69,7 @@ def parse_command(line: str) -> Invocation:
     if not starts:
         if words and words[0].startswith(("-", "@")):
             return Invocation(words, cwd, environment)
-        raise InputError(f"the launch line does not run java: {line[:80]!r}")
+        raise InputError(f"the launch line does not run java: it starts with {redact(''.join(words[:1]))[:80]!r}")
     # The user that `ps` names first may be called java too.
     start = next((at for at in starts if not "".join(words[at + 1 : at + 2]).isdigit()), starts[0])
     for before, word in zip(["", *words], words[:start]):
@@ -126,7 +127,9 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
             if jar_follows:
                 options.jar = word if os.path.lexists(os.path.join(options.cwd, word)) else paths.from_windows(word)
             elif re.search(r"[:;*]|\.jar$", word):
-                raise InputError(f"{word[:80]!r} stands where the main class should; put paths with blanks in quotes")
+                raise InputError(
+                    f"{_shown(word, options)} stands where the main class should; put paths with blanks in quotes"
+                )
             elif not word.endswith(".java"):
                 options.main = binary_name(word)
             return
@@ -143,6 +146,14 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
             return
     if jar_follows:
         raise InputError("the launch line ends after -jar, which needs a file")
+
+
+def _shown(word: str, options: Options) -> str:
+    """A stray word after a secret option may be the secret, or the rest of one that has a blank."""
+    option = options.pairs[-1][0] if options.pairs else ""
+    if redact(f"{option}=value") != f"{option}=value":
+        return f"the word after `{option}`"
+    return repr(redact(word)[:80])
 
 
 def _refuse_as_the_jvm_does(options: Options, release: int) -> None:

@@ -1,5 +1,6 @@
 """Making and amending launches."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,6 +12,7 @@ from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec, Start
 
 UNNAMED = "classpath"
+PROVIDED = "provided"  # the loader of what --provided names
 
 
 def unversioned(file: str) -> str:
@@ -41,6 +43,15 @@ def amend(launch: Launch, name: str | None = None, **fields: Any) -> Launch:
 
 def with_gaps(launch: Launch, *gaps: Gap) -> Launch:
     return replace(launch, gaps=tuple(dict.fromkeys([*launch.gaps, *gaps])))
+
+
+def unmatched_wildcards(path: Iterable[Element]) -> tuple[Gap, ...]:
+    """For a path that the user wrote for cpscan. In a real launch, such a wildcard is one more missing entry."""
+    left = (x.path for x in path if os.path.basename(x.path) == "*" and not os.path.lexists(x.path))
+    remedy = "correct it, or take it off the classpath"
+    return tuple(
+        Gap("unmatched-wildcard", f"the wildcard {x} names a folder that does not exist; {remedy}", (x,)) for x in left
+    )
 
 
 def choose(aliases: Mapping[str, Iterable[str]], wanted: str | None) -> list[str]:

@@ -102,7 +102,9 @@ def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) ->
     for part in parts:
         path = real_path(part, cwd)
         if wildcards and os.path.basename(part) == "*" and not os.path.lexists(path):
-            found += jars_in(os.path.dirname(path), part)
+            # The wildcard of a folder that is not there stays, as an entry that is missing.
+            folder = os.path.dirname(path)
+            found += jars_in(folder, part) if os.path.isdir(folder) else [Element(path)]
         else:
             found.append(Element(path, own=bool(part) and os.path.isdir(path)))
     return found

@@ -1,25 +1,25 @@
 """Tells what an input is, and hands it to its reader."""
 
 import os
-import re
 import textwrap
 
+from cpscan.formats.archive import Archive
 from cpscan.formats.names import binary_name
-from cpscan.inputs import paths
+from cpscan.inputs import folders, paths
 from cpscan.inputs.context import Context
-from cpscan.inputs.deployed import distribution, ear, spring_boot, tomcat, web
-from cpscan.inputs.deployed.package import Exploded, Package, Packed, open_package
-from cpscan.inputs.deployed.uber_jar import note_if_merged
-from cpscan.inputs.launches import flat, run_by
+from cpscan.inputs.deployed import tomcat, unsupported, web
+from cpscan.inputs.deployed.application import read_application
+from cpscan.inputs.deployed.package import Exploded, Packed, open_package
+from cpscan.inputs.deployed.runnable_jar import as_runnable_jar
+from cpscan.inputs.launch_log import launch_line
+from cpscan.inputs.launches import flat, run_by, unmatched_wildcards
 from cpscan.inputs.text import STDIN, clean_log, display_name, read_text
 from cpscan.model.errors import InputError
 from cpscan.model.launch import NESTED, Element, Launch
+from cpscan.model.secrets import redact
 
 _MAVEN_FILES = ("pom.xml",)
 _GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
-_LAUNCH_LINE = re.compile(
-    r"""(?m)^(?:.*[\s/\\"])?javaw?(?:\.exe)?"?[ \t]+(?:[\\^]\n\s*)?"?[-@](?!version)(?:.*[\\^]\n)*.*"""
-)
 
 
 def is_project(folder: str) -> bool:
@@ -35,6 +35,8 @@ def read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
         return _read_folder(path, context, sole=sole)
     if os.path.lexists(given) or (NESTED in given and context.archive(path)):
         return _read_file(given, path, context, sole=sole)
+    if launch_line(given, "the input") or redact(given) != given:  # split as a path, it would be repeated in pieces
+        raise InputError(f"{given} does not exist; if it is a launch line, give it to --command")
     parts = paths.split_path(given)
     if len(parts) == 1 and parts[0] != given and os.path.lexists(parts[0]):
         return read_input(parts[0], context, sole=sole)
@@ -42,7 +44,7 @@ def read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
         raise InputError(f"{given} does not exist")
     if not (elements := paths.elements(parts)):
         raise InputError(f"{given} stands for no jar")
-    return [flat(elements)]
+    return [flat(elements, gaps=unmatched_wildcards(elements))]
 
 
 def _holds(folder: str, names: tuple[str, ...]) -> bool:
@@ -60,38 +62,11 @@ def _read_folder(folder: str, context: Context, *, sole: bool) -> list[Launch]:
         # Of two builds in one folder, the one with a wrapper is the one in use.
         gradle = _holds(folder, _GRADLE_FILES) and _holds(folder, ("gradlew",)) and not _holds(folder, ("mvnw",))
         return _read_project(folder, context, maven=_holds(folder, _MAVEN_FILES) and not gradle)
-    if application := _read_application(Exploded(folder), context):
+    if application := read_application(Exploded(folder), context):
         return [application]
     if tomcat.is_base(folder):
         return tomcat.read_base(folder, context)
-    name = os.path.basename(folder)
-    jars = paths.jars_in(folder, f"{name}/*")
-    library = distribution.library_of(folder)
-    classes = [Element(folder, own=True)] if _is_class_folder(folder, deep=not (jars or library)) else []
-    if library and not classes and (not jars or os.path.isdir(os.path.join(folder, "bin"))):
-        return _lone_boot_jar(paths.jars_in(library), context) or distribution.read_distribution(
-            folder, library, context
-        )
-    if not classes and (boot := _lone_boot_jar(jars, context)):
-        return boot
-    if jars or classes:
-        return [flat([*classes, *jars, *(paths.jars_in(library) if library and jars else [])])]
-    deeper = next((x for x in Exploded(folder).files("") if x.endswith((".jar", ".war", ".ear"))), None)
-    if deeper or sole:
-        hint = f"; name what you mean, such as {os.path.join(folder, deeper)} or its folder" if deeper else ""
-        raise InputError(f"{folder} is not a project, and holds no classes and no jars of its own{hint}")
-    return [flat([Element(folder, own=True)])]
-
-
-def _is_class_folder(folder: str, *, deep: bool) -> bool:
-    """With `deep`, any class will do. Beside jars one must lie where its name says, as those in target/ do not."""
-    for place, _, names in os.walk(folder):
-        for name in [name for name in names if name.endswith(".class")][:1]:
-            member = os.path.relpath(os.path.join(place, name), folder).replace(os.sep, "/")
-            spelled = os.fsencode(member.removesuffix(".class"))
-            if deep or len(spelled).to_bytes(2) + spelled in (Exploded(folder).read(member) or b""):
-                return True
-    return False
+    return folders.read_plain_folder(folder, context, sole=sole)
 
 
 def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[Launch]:
@@ -100,45 +75,27 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
         return _read_project(os.path.dirname(path), context, maven=name in _MAVEN_FILES)
     if name.lower().endswith((".war", ".ear")):
         package = open_package(path, context)
-        return [_read_application(package, context) or web.read_war(package)]
+        return [read_application(package, context) or web.read_war(package)]
     if name.endswith(".class"):
         raise InputError(f"{given} is a single class; name the folder at the root of its package")
+    named_as_zip = name.lower().endswith((".jar", ".zip"))
+    if not named_as_zip:
+        unsupported.refuse_tar(given)
     archive = context.archive(path)
-    if not archive and not name.lower().endswith((".jar", ".zip")):
+    if not archive and not named_as_zip:
         return _read_text(given, context)
-    if archive and (application := _read_application(Packed(archive), context)):
+    if archive and (application := read_application(Packed(archive), context)):
         return [application]
-    if archive and sole and {"jar", "class"} & {x.rpartition(".")[2] for x in archive.names} == {"jar"}:
+    if archive and (sole or not name.lower().endswith(".jar")) and _holds_only_archives(archive):
         raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
     main = binary_name(context.manifest(path).get("main-class", "")) if sole else ""
     launch = run_by(main, [Element(path)])
-    return [note_if_merged(launch, archive) if sole else launch]
+    return [as_runnable_jar(launch, archive) if sole and archive else launch]
 
 
-def _lone_boot_jar(jars: list[Element], context: Context) -> list[Launch]:
-    """The folder that a Boot build leaves. As a plain entry, its jar would show only the launcher."""
-    others = [jar.path for jar in jars if not jar.path.endswith(("-plain.jar", "-sources.jar", "-javadoc.jar"))]
-    if len(others) == 1 and "start-class" in context.manifest(others[0]):
-        return _read_file(others[0], others[0], context, sole=True)
-    return []
-
-
-def _read_application(package: Package, context: Context) -> Launch | None:
-    """An archive or folder that brings loaders of its own."""
-    # A library may carry descriptors and web resources too.
-    library = package.name.endswith(".jar")
-    if package.name.lower().endswith(".ear") or (not library and package.has(ear.DESCRIPTOR)):
-        return ear.read_ear(package, context)
-    is_war = not library and any(map(package.has, web.MARKS))
-    manifest = package.manifest()
-    main = manifest.get("main-class", "")
-    is_boot = spring_boot.LAUNCHER.fullmatch(main) or (
-        (not library or "start-class" in manifest) and package.has("BOOT-INF/lib/")
-    )
-    # Under --provided, a Boot WAR is in a container.
-    if is_boot and not (is_war and context.request.provided):
-        return spring_boot.with_boot_loader(flat([Element(package.path)], filter(None, [main])), package, main)
-    return web.read_war(package) if is_war else None
+def _holds_only_archives(archive: Archive) -> bool:
+    suffixes = {name.rpartition(".")[2] for name in archive.names}
+    return "class" not in suffixes and not suffixes.isdisjoint({"jar", "war", "ear"})
 
 
 def _read_text(given: str, context: Context) -> list[Launch]:
@@ -159,6 +116,6 @@ def describe_text(text: str, name: str, folder: str, context: Context) -> list[L
             return launches
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    if "java" in text and (line := _LAUNCH_LINE.search(text)):
-        return running.read_command(line[0], context)
+    if not classpath_file.is_binary(text) and (line := launch_line(text, name)):
+        return running.read_command(line, context)
     return [classpath_file.read_classpath(text, name, folder, context.request)]

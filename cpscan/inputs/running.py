@@ -9,9 +9,10 @@ from cpscan.inputs import launcher, paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import spring_boot, tomcat
 from cpscan.inputs.deployed.package import Exploded, Packed
-from cpscan.inputs.deployed.uber_jar import note_if_merged
+from cpscan.inputs.deployed.runnable_jar import as_runnable_jar
 from cpscan.inputs.launches import loader_of
 from cpscan.model.launch import Element, Launch
+from cpscan.model.secrets import redact
 
 
 def read_command(line: str, context: Context) -> list[Launch]:
@@ -37,7 +38,8 @@ def _read(invocation: launcher.Invocation, context: Context) -> list[Launch]:
         return tomcat.applications(launch, properties | {"catalina.home": home, "catalina.base": base}, context)
     if spring_boot.LAUNCHER.fullmatch(main):
         return [_into_boot(launch, main, properties, invocation, context)]
-    return [note_if_merged(launch, context.archive(app.path[0].path)) if options.jar else launch]
+    archive = context.archive(app.path[0].path) if options.jar else None
+    return [as_runnable_jar(launch, archive) if archive else launch]
 
 
 def _into_boot(
@@ -47,7 +49,8 @@ def _into_boot(
     extra, start = [], None
     if main.endswith("PropertiesLauncher"):
         named = properties.get("loader.path", invocation.environment.get("LOADER_PATH", ""))
-        for path in (paths.real_path(name.strip(), invocation.cwd) for name in named.split(",") if name.strip()):
+        names = (redact(name.strip()) for name in named.split(","))  # a URL among them is reported as a missing entry
+        for path in (paths.real_path(name, invocation.cwd) for name in names if name):
             extra += [Element(path), *sorted(paths.jars_in(path), key=lambda jar: jar.path)]
         start = properties.get("loader.main", invocation.environment.get("LOADER_MAIN"))
     for element in loader_of(launch).path:

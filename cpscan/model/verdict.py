@@ -119,6 +119,10 @@ class Report(Struct, frozen=True, kw_only=True):
     def passed(self) -> bool:
         return not any(fails(finding, self.fail_on) for finding in self.findings)
 
+    def __bool__(self) -> bool:
+        """So that `assert cpscan.scan(...)` is a gate."""
+        return self.passed
+
 
 class JarChange(Struct, frozen=True):
     """A jar that came, went, or has another version."""
@@ -146,3 +150,6 @@ class Diff(Struct, frozen=True, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.new.passed
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from cpscan.model.finding import SEVERITIES, Finding
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, urgency
-from cpscan.model.words import count, some
+from cpscan.model.words import count
+from cpscan.output.gaps import merged_gaps, not_checked
+from cpscan.output.supersets import Supersets
 from cpscan.output.words import short_names
 
 
@@ -42,6 +45,7 @@ class Digest:
         self.names = short_names([*self.entries, *(path for item in self.items for path in item.finding.entries)])
         self.reasons = {held.finding.fingerprint: held.reason for held in report.suppressed if held.by == "ignore"}
         self.several = len(report.classpaths) > 1
+        self.gaps = merged_gaps(report.classpaths)
 
     def fails(self, item: Item) -> bool:
         return fails(item.finding, self.report.fail_on)
@@ -62,14 +66,12 @@ class Digest:
     def causes(self, items: Sequence[Item]) -> list[list[Item]]:
         """Findings whose jars are the same, or among those of another finding, have one cause."""
         jars = [frozenset(self.jars(item.finding)) for item in items]
-        holding: dict[str, list[frozenset[str]]] = {}
         # An optional library's users, and the like, are many and have little in common.
-        for group in dict.fromkeys(group for item, group in zip(items, jars) if item.finding.severity != "info"):
-            for path in group:
-                holding.setdefault(path, []).append(group)
+        groups = Supersets(group for item, group in zip(items, jars) if item.finding.severity != "info")
 
+        @cache
         def widest(group: frozenset[str]) -> frozenset[str]:
-            wider = next((other for other in holding.get(min(group), ()) if group < other), None)
+            wider = groups.wider_than(group)
             return widest(wider) if wider else group
 
         causes: dict[object, list[Item]] = {}
@@ -79,9 +81,6 @@ class Digest:
 
     def fixed(self) -> list[str]:
         return list(dict.fromkeys(map(_fixed_line, self.report.fixed)))
-
-    def notes(self) -> list[str]:
-        return [*notes(self.report.classpaths), *self.report.notices]
 
     def tally(self, new: bool = False) -> str:
         """`2 errors, 1 warning, 12 info`."""
@@ -108,7 +107,7 @@ class Digest:
         scanned = count(sum(not entry.jdk for entry in self.entries.values()), "entry")
         if self.several:
             scanned += f" in {count(len(report.classpaths), 'classpath')}"
-        return f"{text}. {scanned} on {jdks(report.classpaths)}"
+        return f"{text}. {scanned} on {jdks(report.classpaths)}{not_checked(self.gaps)}"
 
     def outcome(self) -> str:
         return "PASSED" if self.report.passed else "FAILED"
@@ -117,15 +116,6 @@ class Digest:
 def jdks(classpaths: Iterable[Classpath]) -> str:
     named = (f"Java {cp.release} ({cp.java_home or 'no JDK read'})" for cp in classpaths)
     return " and ".join(dict.fromkeys(named))
-
-
-def notes(classpaths: Sequence[Classpath]) -> list[str]:
-    """What went unchecked: each note once, with its modules unless all have it."""
-    holders: dict[str, list[str]] = {}
-    for classpath in classpaths:
-        for gap in classpath.gaps:
-            holders.setdefault(gap.message, []).append(classpath.name)
-    return [note if len(names) >= len(classpaths) else f"{some(names)}: {note}" for note, names in holders.items()]
 
 
 def _fixed_line(fixed: Fixed) -> str:

@@ -1,5 +1,6 @@
-"""Annotations as GitHub Actions workflow commands. The worst come first, since a step shows ten of each level."""
+"""Annotations as GitHub Actions workflow commands. A step shows ten of each level, so gaps and the worst lead."""
 
+from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import as_paragraph
@@ -15,7 +16,12 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 def scan(report: Report) -> str:
     digest = Digest(report)
-    return page(_annotation(item, digest) for item in digest.items)
+    findings = [_annotation(item, digest) for item in digest.items]
+    return page([*map(_gap_annotation, digest.gaps), *findings])
+
+
+def _gap_annotation(gap: Gap) -> str:
+    return f"::warning title=gap[{gap.kind}]::{clipped(inert(gap.message), _LONGEST).translate(_MESSAGE)}"
 
 
 def _annotation(item: Item, digest: Digest) -> str:

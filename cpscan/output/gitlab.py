@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report, is_predicted
 from cpscan.model.words import some
 from cpscan.output.digest import Digest, Item
+from cpscan.output.gaps import gap_keys
 from cpscan.output.json import document
-from cpscan.output.places import place
+from cpscan.output.places import NO_FILE, place
 from cpscan.output.words import inert
 
 _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
@@ -14,7 +16,18 @@ _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
 
 def scan(report: Report) -> str:
     digest = Digest(report)
-    return document([_issue(item, digest) for item in digest.items])
+    gaps = [_gap_issue(key, gap) for key, gap in gap_keys(digest.gaps).items()]
+    return document([*(_issue(item, digest) for item in digest.items), *gaps])
+
+
+def _gap_issue(key: str, gap: Gap) -> dict[str, Any]:
+    return {
+        "description": inert(f"Not checked: {gap.message}"),
+        "check_name": f"gap[{gap.kind}]",
+        "fingerprint": f"gap-{key}",
+        "severity": "info",
+        "location": {"path": NO_FILE, "lines": {"begin": 1}},
+    }
 
 
 def _issue(item: Item, digest: Digest) -> dict[str, Any]:

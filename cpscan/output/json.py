@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from cpscan.model.finding import Severity
 from cpscan.model.report import Classpath, LoaderInfo
 from cpscan.model.verdict import Diff, FailOn, Fixed, Report
+from cpscan.output.changes import diff_gaps
 from cpscan.output.digest import Digest
 
 SCHEMA: Final = 1
@@ -90,5 +91,6 @@ def diff(change: Diff) -> str:
             **changed,
             "new": findings(change.new),
             "fixed": findings(change.old),
+            "gaps": diff_gaps(change),
         }
     )

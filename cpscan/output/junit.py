@@ -1,4 +1,4 @@
-"""JUnit XML: a case for each finding, which fails if the finding fails the scan."""
+"""JUnit XML: a case for each finding, which fails if the finding fails the scan, and a skipped one for each gap."""
 
 from lxml import etree
 
@@ -6,6 +6,7 @@ from cpscan.model.verdict import Report, is_unread
 from cpscan.model.words import some
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import as_paragraph
+from cpscan.output.gaps import gap_keys
 from cpscan.output.places import place
 from cpscan.output.words import clipped, inert
 
@@ -28,6 +29,9 @@ def scan(report: Report) -> str:
         etree.SubElement(_case(suite, item, digest), "skipped", message=inert(digest.reasons[item.finding.fingerprint]))
     if not len(suite):  # a report with no case counts as a fault in some readers
         etree.SubElement(suite, "testcase", classname="cpscan", name="no findings")
+    for key, gap in gap_keys(digest.gaps).items():
+        case = etree.SubElement(suite, "testcase", classname="cpscan.gap", name=key)
+        etree.SubElement(case, "skipped", message=inert(gap.message))
     for name, path in _COUNTED.items():
         for element in (root, suite):
             element.set(name, str(len(suite.findall(path))))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from cpscan.model.report import Answer, Classpath, EntryInfo, LoaderInfo, Provenance
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
 from cpscan.model.words import count, size, some
-from cpscan.output.digest import jdks, notes
+from cpscan.output.digest import jdks
+from cpscan.output.gaps import gap_lines, merged_gaps
 from cpscan.output.style import PLAIN, Style, page
 from cpscan.output.words import short_names
 
@@ -90,7 +91,7 @@ def tree(classpaths: Sequence[Classpath], style: Style = PLAIN) -> str:
         for loader in _depth_first(classpath.loaders, None):
             depths[loader.name] = depths[loader.parent] + 1
             lines += ("  " * depths[loader.name] + line for line in _loader(loader, names, style))
-    return page([*lines, *(f"{style('note:', 'strong')} {style(note)}" for note in notes(classpaths))])
+    return page([*lines, *gap_lines(merged_gaps(classpaths), style)])
 
 
 def _depth_first(loaders: Sequence[LoaderInfo], parent: str | None) -> Iterator[LoaderInfo]:

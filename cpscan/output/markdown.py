@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cpscan.model.verdict import Diff, Report, RuleInfo
 from cpscan.model.words import count, some
-from cpscan.output.changes import diff_summary, jar_change, winner_change
+from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import evidence, headline, remedy
+from cpscan.output.gaps import gap_lines
 from cpscan.output.places import place
 from cpscan.output.style import PLAIN, page
 from cpscan.output.words import clipped, inert
@@ -20,13 +21,14 @@ _MARKUP = re.compile(r"[&<>\"`*~\[\]|\\]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=ww
 
 def scan(report: Report) -> str:
     digest = Digest(report)
-    return _comment(digest, digest.summary(), {"Fixed": digest.fixed()})
+    return _comment(digest, digest.summary(), {"Not checked": gap_lines(digest.gaps), "Fixed": digest.fixed()})
 
 
 def diff(change: Diff) -> str:
     old, new = Digest(change.old), Digest(change.new)
     several = old.several or new.several
     lists = {
+        "Not checked": gap_lines(diff_gaps(change)),
         "Fixed": [headline(item.finding) for item in old.notable()],
         "Jars": [jar_change(jar, several) for jar in change.jars],
         "Winners": [winner_change(winner, several) for winner in change.winners],
@@ -36,7 +38,8 @@ def diff(change: Diff) -> str:
 
 def _comment(digest: Digest, summary: str, lists: dict[str, list[str]]) -> str:
     head = page([f"### cpscan: {digest.outcome().lower()}", "", _escaped(clipped(summary, 1000)), ""])
-    sections = (page(_section(title, lines)) for title, lines in {**lists, "Notes": digest.notes()}.items() if lines)
+    titled = {**lists, "Notes": list(digest.report.notices)}
+    sections = (page(_section(title, lines)) for title, lines in titled.items() if lines)
     tail = "".join(_within(sections, _ROOM // 3))
     items = [item for cause in digest.causes(digest.notable()) for item in cause]
     if len(items) > _MOST_FINDINGS:

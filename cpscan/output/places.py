@@ -6,6 +6,8 @@ from pathlib import Path
 from cpscan.model.launch import NESTED, Location
 from cpscan.output.digest import Digest, Item
 
+NO_FILE = "cpscan.toml"  # CI services need a path even for what concerns no file
+
 
 def repository_path(path: str) -> str:
     """Relative to the repository's root. A file outside it keeps only its name, which is the same on every machine."""
@@ -23,4 +25,4 @@ def place(item: Item, digest: Digest) -> Location:
         return Location(repository_path(location.path), max(1, location.line))
     # The first by name, not the winner: the place must not move with the order of a listing.
     jars = sorted(repository_path(path.partition(NESTED)[0]) for path in digest.jars(item.finding))
-    return Location(next(filter(None, jars), "cpscan.toml"), 1)
+    return Location(next(filter(None, jars), NO_FILE), 1)

@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report, RuleInfo
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import as_paragraph
@@ -23,13 +24,18 @@ def scan(report: Report) -> str:
             {
                 "executionSuccessful": True,
                 "toolExecutionNotifications": [
-                    {"level": "note", "message": _text(inert(note))} for note in digest.notes()
+                    *map(_notification, digest.gaps),
+                    *({"level": "note", "message": _text(inert(notice))} for notice in report.notices),
                 ],
             }
         ],
         "results": [_result(item, digest) for item in digest.items[:_MOST_RESULTS]],
     }
     return document({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+
+
+def _notification(gap: Gap) -> dict[str, Any]:
+    return {"level": "warning", "descriptor": {"id": gap.kind}, "message": _text(inert(gap.message))}
 
 
 def _text(text: str) -> dict[str, str]:

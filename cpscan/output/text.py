@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from cpscan.model.gap import Gap
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report, is_predicted
 from cpscan.model.words import some
-from cpscan.output.changes import diff_summary, jar_change, winner_change
+from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item, merged
 from cpscan.output.evidence import Row, evidence, headline, remedy
+from cpscan.output.gaps import gap_lines
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
+from cpscan.output.supersets import Supersets
 
 # Findings that fail the scan are always shown; these cut the others short.
 _CAUSES = 12
@@ -27,13 +30,13 @@ def scan(report: Report, style: Style = PLAIN) -> str:
     if style.verbose:
         ignored = (f"{headline(held.finding)} ({held.reason})" for held in report.suppressed if held.by == "ignore")
         lines += _listing("ignored", "faint", list(dict.fromkeys(ignored)), style)
-    return page([*lines, *_ending(digest, digest.summary(), style)])
+    return page([*lines, *_ending(digest, digest.gaps, digest.summary(), style)])
 
 
 def ending(report: Report) -> str:
-    """The notes and the verdict alone."""
+    """The gaps, the notes and the verdict alone."""
     digest = Digest(report)
-    return page(_ending(digest, digest.summary(), PLAIN))
+    return page(_ending(digest, digest.gaps, digest.summary(), PLAIN))
 
 
 def diff(change: Diff, style: Style = PLAIN) -> str:
@@ -47,7 +50,7 @@ def diff(change: Diff, style: Style = PLAIN) -> str:
     lines += _findings(new, style)
     fixed = old.items if style.verbose else old.notable()
     lines += _listing("fixed", "good", [headline(item.finding) for item in fixed], style)
-    return page([*lines, *_ending(new, diff_summary(change), style)])
+    return page([*lines, *_ending(new, diff_gaps(change), diff_summary(change), style)])
 
 
 def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
@@ -62,8 +65,9 @@ def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
     return page(lines)
 
 
-def _ending(digest: Digest, summary: str, style: Style) -> Iterator[str]:
-    yield from (f"{style('note:', 'strong')} {style(note)}" for note in digest.notes())
+def _ending(digest: Digest, gaps: Sequence[Gap], summary: str, style: Style) -> Iterator[str]:
+    yield from gap_lines(gaps, style)
+    yield from (f"{style('note:', 'strong')} {style(note)}" for note in digest.report.notices)
     yield f"{style(digest.outcome(), 'good' if digest.report.passed else 'error')}: {style(summary)}"
 
 
@@ -87,10 +91,11 @@ def _findings(digest: Digest, style: Style) -> Iterator[str]:
 def _cause(items: Sequence[Item], style: Style, names: Mapping[str, str] | None, several: bool) -> Iterator[str]:
     """A finding about jars that an earlier one has dealt with gives only what it adds."""
     told: set[Row] = set()
+    dealt_with, rearranged = Supersets(), Supersets()  # the jars of the earlier findings, and of those with a remedy
     for position, item in enumerate(items):
         finding, indent = item.finding, "  " if position else ""
-        earlier = [other.finding for other in items[:position] if set(finding.entries) <= set(other.finding.entries)]
-        brief = bool(earlier) and not style.verbose and not is_predicted(finding)
+        jars = frozenset(finding.entries)
+        brief = not style.verbose and not is_predicted(finding) and dealt_with.covers(jars)
         rows = [row for row in evidence(finding, style.most(3), names) if not brief or row[0] == "used by"]
         if several:
             rows.append(("in", some(item.classpaths, style.most(3))))
@@ -98,10 +103,13 @@ def _cause(items: Sequence[Item], style: Style, names: Mapping[str, str] | None,
             rows.append(("declared", f"{repository_path(finding.location.path)}:{finding.location.line}"))
         rows = [row for row in rows if row not in told]
         # Two ways to rearrange the same jars would contradict each other; the worse finding's is the one to follow.
-        settled = brief and finding.remedies and any(other.remedies for other in earlier)
+        settled = brief and finding.remedies and rearranged.covers(jars)
         if not settled and ("fix", finding.fix) not in told:
             rows += [*remedy(finding, style.most(3)), *(("", line) for line in (finding.snippet or "").splitlines())]
         told.update(rows)
+        dealt_with.add(jars)
+        if finding.remedies:
+            rearranged.add(jars)
         tag = style(f"{finding.severity}[{finding.rule}]", finding.severity)
         yield f"{indent}{tag}: {style(finding.message, 'strong')}"
         yield from style.rows(rows, indent + "  ")

@@ -84,7 +84,7 @@ def test_the_example_scans_with_no_jdk():
     outcome = process(*CPSCAN, "scan", APP, PATH="", JAVA_HOME="")
     assert outcome.status == 1
     assert outcome.out.startswith("error[missing-member]: NoSuchMethodError")
-    assert outcome.out.endswith("(no JDK read)\n")
+    assert outcome.out.endswith("(no JDK read). Not checked: the target JDK's own classes\n")
 
 
 @pytest.mark.parametrize("release", sorted({8, *JDKS}))

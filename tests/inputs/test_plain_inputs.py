@@ -7,6 +7,7 @@ from cpscan.formats.archive import Archives
 from cpscan.inputs.coordinates import identify
 from cpscan.inputs.text import clean_log, read_text
 from cpscan.model.errors import InputError, LimitError
+from tests.formats.specimens import class_file
 from tests.inputs.making import cpscan, install, jar, launch, launches, loader, shown, write
 
 
@@ -160,5 +161,5 @@ def test_short_text_in_utf_8_is_read_as_that(name):
 def test_names_outside_an_ascii_locale(monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
-    write("cp.txt", str(jar("é.jar", {"a.txt": ""})))
+    write("cp.txt", str(jar("é.jar", {"p/A.class": class_file("p/A")})))
     assert cpscan("scan", "cp.txt").returncode == 0

@@ -54,8 +54,9 @@ warning[shadowed-class]: shadowed-class in x.jar and y.jar
   fix       mend it
 
 info: 1 split-package (--verbose shows them)
-note: no entry point
-FAILED: 2 errors, 1 warning, 1 info; 1 failure predicted. 7 entries on Java 17 (/jdk)
+gap[no-entry-point]: no entry point
+FAILED: 2 errors, 1 warning, 1 info; 1 failure predicted. 7 entries on Java 17 (/jdk). \
+Not checked: what runs (no entry point)
 """
     )
 

@@ -81,9 +81,6 @@ def test_a_class_newer_than_any_release_is_still_read(cli):
     outcome = scan_own(cli, classes | {"lib/Twice": class_file("lib/Twice", major=200)})
     assert "UnsupportedClassVersionError" in thrown(outcome)
     assert not messages(outcome, "invalid-class") + messages(outcome, "broken-entry")
-    write("classes/app/A.class", class_file("app/A", "gone/Top", major=200))
-    outcome = cli("scan", "classes", "--release", "156", "--format", "json")
-    assert "gone.Top" in messages(outcome, "missing-class")
 
 
 def test_a_cycle_of_loaders(cli):

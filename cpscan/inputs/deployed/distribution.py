@@ -82,8 +82,8 @@ def _resolve(value: str, roots: list[str]) -> list[Element]:
             return []
         choices = [os.path.join(root, relative[1]) for root in roots]
         path = next((x for x in choices if os.path.exists(x.removesuffix("*"))), choices[0])
-        if path.endswith("*"):
-            found += paths.elements([path])
+        if os.path.basename(path) == "*":
+            found += paths.jars_in(paths.real_path(os.path.dirname(path)), path)
         elif path.endswith(".jar") or os.path.exists(path):
             found.append(Element(paths.real_path(path)))
     return found

@@ -14,6 +14,7 @@ from cpscan.model.launch import Element, Launch, LoaderSpec
 DESCRIPTOR = "META-INF/application.xml"
 _EAR = "ear"
 _NOTE = "servers differ in how they arrange an EAR's loaders; each WAR is taken to look in itself first, as in Tomcat"
+_NOT_SCANNED = "a connector or client module, which has a loader of its own; unpack it and scan it apart"
 
 
 def read_ear(package: Package, context: Context) -> Launch:
@@ -45,7 +46,7 @@ def read_ear(package: Package, context: Context) -> Launch:
         ),
         gaps=(
             Gap("unknown-loader", _NOTE),
-            *(Gap("unknown-loader", f"{name} is a connector or client module, and was not scanned") for name in others),
+            *(Gap("unread-files", _NOT_SCANNED, (package.entry(name),)) for name in others),
         ),
     )
 
