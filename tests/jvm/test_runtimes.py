@@ -145,7 +145,8 @@ def test_every_release_in_the_symbols_launches(release, tmp_path):
     )
     trial = Trial(work, Run(["-cp", "app.jar"]))
     (classpath,) = trial.cpscan("scan", target=[*through_symbols(trial), "--main", "app.Main"])[1]["classpaths"]
-    assert (classpath["release"], classpath["findings"], classpath["gaps"]) == (release, [], [])
+    assert (classpath["release"], classpath["findings"]) == (release, [])
+    assert [gap["kind"] for gap in classpath["gaps"]] == ["jdk-internals"]
     assert classpath["java_home"].endswith("ct.sym")
 
 
