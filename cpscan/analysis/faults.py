@@ -12,9 +12,9 @@ from cpscan.formats.arrays import Array, distinct, where
 from cpscan.formats.classfile import INTERFACE, PRIVATE, PROTECTED, Tag
 from cpscan.formats.names import binary_name, java_member, package_of
 from cpscan.loading.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, LoadError
-from cpscan.loading.engine import order_is_guaranteed
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
+from cpscan.model.entry import order_is_guaranteed
 from cpscan.store.index import Use, signatures
 
 _MEMBER_REFS = (Tag.FIELDREF, Tag.METHODREF, Tag.INTERFACE_METHODREF)
@@ -107,10 +107,14 @@ class Faults:
             x for x in engine.loaders["boot"].assumed if package in x.entry.packages
         ]
         # A package that a product shares among its parts, optional ones too, says nothing about their versions.
-        if not package or (referrer and any(place.is_released_with(referrer) for place in suppliers)):
+        if not package or (referrer and any(place.info.is_released_with(referrer.info) for place in suppliers)):
             return None
         suppliers = [place for place in suppliers if place.jdk or _is_at_home(place, package)]
-        rivals = [place for place in suppliers if place is suppliers[0] or not order_is_guaranteed(suppliers[0], place)]
+        rivals = [
+            place
+            for place in suppliers
+            if place is suppliers[0] or not order_is_guaranteed(suppliers[0].info, place.info)
+        ]
         return min(rivals, key=lambda place: place.name, default=None)
 
     def member_of(self, ref: int, user: int) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from cpscan.analysis.classes import MISSING, ClassTable
 from cpscan.formats.arrays import Array, distinct, owners_of, spans, starts_of, where
 from cpscan.formats.classfile import FINAL, INTERFACE, PUBLIC, RELEASE_TO_MAJOR
 from cpscan.loading.defining import DEEPEST as DEEPEST
-from cpscan.loading.defining import NO_CLASS_DEF, Definer, LoadError, refusal_of
+from cpscan.loading.defining import NO_CLASS_DEF, Definer, LoadError, LoadErrorKind, refusal_of
 from cpscan.store.index import DAMAGED, SEALED, UNREADABLE
 
 LOADS = -1
@@ -37,7 +37,12 @@ class Hierarchy:
             self.incomplete[row] = True
             if row < table.linked and self.error[row] == LOADS:
                 missing = index.types[index.supertypes[edge]]
-                self._fail(row, LoadError(NO_CLASS_DEF, missing, table.names[row], table.place_of(row), missing))
+                self._fail(
+                    row,
+                    LoadError(
+                        LoadErrorKind.ABSENT, NO_CLASS_DEF, missing, table.names[row], table.place_of(row), missing
+                    ),
+                )
         self._close(child[parent != MISSING], parent[parent != MISSING])
         self.loads = table.live & (self.error == LOADS)
 
@@ -85,7 +90,10 @@ class Hierarchy:
             elif table.flags[row] & (UNREADABLE | DAMAGED) == UNREADABLE:  # the index reads more of a class
                 name = table.names[row]
                 message = f"Malformed code or constants in class file {name}"
-                self._fail(row, LoadError("ClassFormatError", message, name, table.place_of(row), name))
+                self._fail(
+                    row,
+                    LoadError(LoadErrorKind.MALFORMED, "ClassFormatError", message, name, table.place_of(row), name),
+                )
 
     def _fail(self, row: int, error: LoadError) -> None:
         self.error[row] = len(self.errors)

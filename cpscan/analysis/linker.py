@@ -7,6 +7,7 @@ import numpy as np
 
 from cpscan.analysis.classes import MISSING, ClassTable
 from cpscan.analysis.crossings import Crossings
+from cpscan.analysis.entry_cache import EntryCache
 from cpscan.analysis.entry_points import EntryPoints
 from cpscan.analysis.failure import Failure
 from cpscan.analysis.faults import Faults
@@ -23,7 +24,6 @@ from cpscan.loading.defining import NOT_FOUND
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place
 from cpscan.store.index import Guard, signatures
-from cpscan.store.library import Library
 
 _ITERATES = signatures([("next", "()Ljava/lang/Object;"), ("hasNext", "()Z"), ("get", "()Ljava/lang/Object;")])
 _FIRST_TO_PASS_ON_ERRORS = 24  # from a provider's constructors
@@ -33,12 +33,12 @@ _HOW = {Edge.CALLBACK: " (callback)", Edge.PROVIDER: " (service provider)", Edge
 class Linker:
     """`twice` holds the names that more than one loader defines."""
 
-    def __init__(self, engine: Engine, library: Library, twice: set[str], contests: Sequence[Contest]) -> None:
+    def __init__(self, engine: Engine, entry_cache: EntryCache, twice: set[str], contests: Sequence[Contest]) -> None:
         self.engine, self._twice, self._contests = engine, twice, contests
-        self.table = ClassTable(engine, library)
+        self.table = ClassTable(engine, entry_cache.library)
         self.hierarchy = Hierarchy(self.table)
         self.resolver = Resolver(self.hierarchy)
-        self.providers, self.entry_points = Providers(self.resolver), EntryPoints(self.resolver)
+        self.providers, self.entry_points = Providers(self.resolver, entry_cache), EntryPoints(self.resolver)
         self.reach = Reach(self.resolver)
         self._lookups: list[tuple[Provider, int, int]] = []
         if self.entry_points.exist:

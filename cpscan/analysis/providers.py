@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cpscan.analysis.classes import MISSING
+from cpscan.analysis.entry_cache import EntryCache
 from cpscan.analysis.reach import CONSTRUCTOR
 from cpscan.analysis.resolution import Resolver
 from cpscan.formats.classfile import ABSTRACT, INTERFACE, PUBLIC
@@ -13,7 +14,6 @@ from cpscan.formats.names import binary_name
 from cpscan.loading.defining import NOT_FOUND
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
-from cpscan.loading.services import service_files
 from cpscan.store.index import Use
 
 CONFIGURATION_ERROR = "ServiceConfigurationError"
@@ -30,17 +30,15 @@ class Provider(NamedTuple):
 
 
 class Providers:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, entry_cache: EntryCache) -> None:
+        self._entry_cache = entry_cache
         self._resolver, self._table, self._engine = resolver, resolver.table, resolver.table.engine
 
     @cached_property
     def by_service(self) -> dict[str, list[Provider]]:
         services: dict[str, list[Provider]] = {}
         for place in self._engine.places:
-            listed = service_files(place.entry)
-            for service, declared in place.module.provides.items() if place.module else ():
-                listed[service] = tuple(dict.fromkeys(declared + listed.get(service, ())))
-            for service, names in listed.items():
+            for service, names in self._entry_cache.services_of(place).items():
                 rows = (self._table.find(self.context_of(place), name) for name in names)
                 services.setdefault(service, []).extend(Provider(service, x, place, row) for x, row in zip(names, rows))
         return services

@@ -1,13 +1,15 @@
 """Running the checks on each classpath."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from cpscan.analysis.analysis import Analysis
 from cpscan.api import gaps
 from cpscan.api.listing import classpath_of
 from cpscan.api.session import Session
 from cpscan.checks.registry import reads_all_classes, run_checks
-from cpscan.fixes.rechecking import Rechecker
+from cpscan.fixes.rechecking import Check, Checked, Rechecker
 from cpscan.gate.policy import Policy
 from cpscan.loading.engine import Engine
 from cpscan.model.finding import Finding
@@ -21,16 +23,27 @@ class _Result(NamedTuple):
     entered: bool | None  # whether there is an entry point; None if there is no entry, or no rule needed one
 
 
-class _Scan(NamedTuple):
-    session: Session
-    engines: Sequence[Engine]
-    knowledge: Knowledge
-    rules: Collection[str]
+class _Scan:
+    def __init__(
+        self, session: Session, engines: Sequence[Engine], knowledge: Knowledge, rules: Collection[str]
+    ) -> None:
+        self._session = session
+        self._engines = engines
+        self._knowledge = knowledge
+        self._rules = rules
 
-    def check(self, engine: Engine) -> _Result:
-        subject = self.session.subject(engine, self.knowledge)
-        findings = run_checks(subject, self.rules)
-        return _Result(findings, subject.linker.entry_points.exist if subject.is_linked and engine.places else None)
+    @cached_property
+    def _first(self) -> Analysis:
+        return self._session.analysis(self._engines[0], self._knowledge)
+
+    def analysis(self, number: int) -> Analysis:
+        """Only the first is kept, so that memory does not grow with the number of modules."""
+        return self._first.of_similar(self._engines[number]) if number else self._first
+
+    def check(self, number: int) -> _Result:
+        analysis = self.analysis(number)
+        findings = run_checks(analysis, self._rules)
+        return _Result(findings, analysis.has_entry_point if analysis.is_linked and analysis.entries else None)
 
 
 def analyse(session: Session, policy: Policy, rules: Collection[str], *, check_fixes: bool = False) -> list[Classpath]:
@@ -38,22 +51,23 @@ def analyse(session: Session, policy: Policy, rules: Collection[str], *, check_f
     engines = _engines(session)
     scan = _Scan(session, engines, policy.knowledge, rules)
     if reads_all_classes(rules):
-        session.library.load(place.entry for engine in engines for place in engine.places)
+        session.entry_cache.read_classes(engines)
     # The first classpath does the work that the others share. A forked worker inherits it; a spawned one would not.
-    results = [scan.check(engine) for engine in engines[:1]]
+    results = [scan.check(0)] if engines else []
     rest = range(1, len(engines))
-    results += run_jobs(_check, scan, rest) if start_method() == "fork" else (_check(scan, n) for n in rest)
+    results += run_jobs(_Scan.check, scan, rest) if start_method() == "fork" else map(scan.check, rest)
 
     findings = [finding for result in results for finding in result.findings]
     gaps.refuse_if_no_class(engines, findings)
     if policy.needs_entry_point and {result.entered for result in results} - {None} == {False}:
         gaps.refuse_for_no_entry_point(engines, findings)
 
-    rechecker = Rechecker(lambda x: scan.check(session.engine(x)).findings, policy.grade, everything=check_fixes)
+    checked = [Checked(scan.analysis(number), result.findings) for number, result in enumerate(results)]
+    advised = Rechecker(checked, _check_for_harm(policy, rules), policy.grade).advised_findings()
     classpaths = []
-    for engine, result in zip(engines, results):
+    for engine, result, advised_findings in zip(engines, results, advised):
         unentered = (gaps.no_entry_point([engine]),) if result.entered is False else ()
-        classpaths.append(classpath_of(engine, rechecker.apply(engine, result.findings), unentered))
+        classpaths.append(classpath_of(engine, advised_findings, unentered))
     return classpaths
 
 
@@ -65,5 +79,8 @@ def _engines(session: Session) -> list[Engine]:
     return [engine if launch == engine.launch else session.engine(launch) for engine, launch in pairs]
 
 
-def _check(scan: _Scan, number: int) -> _Result:
-    return scan.check(scan.engines[number])
+def _check_for_harm(policy: Policy, rules: Collection[str]) -> Check:
+    """To judge a fix, only errors, warnings and missing classes are needed."""
+    harmless = {situation for situation, level in policy.levels.items() if level in ("info", "off")}
+    needed = {rule for rule, _ in policy.levels.keys() - harmless} | {"missing-class"}
+    return partial(run_checks, rules=needed.intersection(rules), needless=harmless)

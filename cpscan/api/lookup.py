@@ -7,9 +7,10 @@ from fnmatch import translate
 from cpscan.api.session import Session
 from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.defining import Definer, LoadError
-from cpscan.loading.engine import Engine, order_is_guaranteed, serves_resource
+from cpscan.loading.engine import Engine, serves_resource
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
+from cpscan.model.entry import order_is_guaranteed
 from cpscan.model.errors import InputError
 from cpscan.model.launch import VmOptions
 from cpscan.model.report import Answer, Copy
@@ -44,7 +45,7 @@ def _answers(
         return [_resource(engine, asked, x) for name in names for x in _expand(name, _resource_names(engine, asked))]
     # Users paste names as stack traces and zip listings have them.
     wanted = [(x, not _is_glob(name)) for name in names for x in _expand(_binary(name), _class_names(asked))]
-    sound = _sound_classes(session, engine) if len(wanted) > _WORTH_AN_INDEX else {}
+    sound = session.analysis(engine).loadable_classes() if len(wanted) > _WORTH_AN_INDEX else {}
     definer = Definer(engine)
     return [_class(engine, definer, asked, name, sound, traced) for name, traced in wanted]
 
@@ -73,18 +74,6 @@ def _resource_names(engine: Engine, loader: Loader) -> Iterator[str]:
     return (name for place in places for name in place.entry.files if serves_resource(place, name))
 
 
-def _sound_classes(session: Session, engine: Engine) -> dict[Place, set[str]]:
-    """The classes that are sure to load, which spares defining them one by one."""
-    from itertools import compress
-
-    from cpscan.analysis.classes import ClassTable
-    from cpscan.analysis.hierarchy import Hierarchy
-
-    table = ClassTable(engine, session.library)
-    loads = Hierarchy(table).loads
-    return {place: set(compress(place.entry.classes, loads[table.rows_in(place)].tolist())) for place in table.first}
-
-
 def _class(
     engine: Engine, definer: Definer, loader: Loader, name: str, sound: dict[Place, set[str]], traced: bool
 ) -> Answer:
@@ -101,7 +90,7 @@ def _class(
         error=error.throws if error else None,
         reason=error.message if error else None,
         shadowed=tuple(Copy(other.loader, other.path) for other in others),
-        order_guaranteed=not place or order_is_guaranteed(place, *others),
+        order_guaranteed=not (place and others) or order_is_guaranteed(place.info, *(x.info for x in others)),
         trace=tuple(_trace(engine, loader, internal, place, error)) if traced else (),
     )
 
@@ -139,7 +128,7 @@ def _resource(engine: Engine, loader: Loader, name: str) -> Answer:
         entry=first.path if first else None,
         member=first.entry.member(name) if first else None,
         shadowed=tuple(Copy(other.loader, other.path) for other in places[1:]),
-        order_guaranteed=not places or order_is_guaranteed(*places),
+        order_guaranteed=not places or order_is_guaranteed(*(place.info for place in places)),
         trace=(f"{loader.name}: searches {', then '.join(order)}",),
     )
 

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from cpscan.analysis.analysis import Analysis
+from cpscan.analysis.references import Reference
 from cpscan.api.listing import classpath_of, entry_info
 from cpscan.api.session import Session
-from cpscan.checks.subject import Subject
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.errors import InputError
@@ -27,8 +28,8 @@ def why(session: Session, jar: str) -> list[Provenance]:
     chosen = [x for x in entries if _is_named(x[2], jar)] or [x for x in entries if jar in x[2].name]
     if not chosen:
         raise InputError(f"no entry of the classpath matches {jar}; `cpscan tree` lists them")
-    subjects = {engine: session.subject(engine) for engine, _, _ in chosen}
-    return [_provenance(subjects[engine], loader, entry) for engine, loader, entry in chosen]
+    analyses = {engine: session.analysis(engine) for engine, _, _ in chosen}
+    return [_provenance(analyses[engine], loader, entry) for engine, loader, entry in chosen]
 
 
 def _is_named(entry: Place | Skipped, wanted: str) -> bool:
@@ -37,43 +38,53 @@ def _is_named(entry: Place | Skipped, wanted: str) -> bool:
     return entry.path in (wanted, os.path.realpath(wanted)) or any(fnmatchcase(name, wanted) for name in names if name)
 
 
-def _provenance(subject: Subject, loader: Loader, entry: Place | Skipped) -> Provenance:
+def _provenance(analysis: Analysis, loader: Loader, entry: Place | Skipped) -> Provenance:
     chain: list[str] = []
     above = entry.named_by
     while above:
         chain, above = [above.path, *chain], above.named_by
-    build, dependencies = subject.launch.build, list[str]()
+    build, dependencies = analysis.launch.build, list[str]()
     if build and entry.element.node:
         from cpscan.graph.dependencies import dependency_paths
 
         dependencies = dependency_paths(build, entry.element.node)
-    reached = subject.references.path_to(entry) if isinstance(entry, Place) else []
-    edges = subject.references.edges
+    reached = analysis.references.path_to(entry) if isinstance(entry, Place) else []
+    edges = analysis.references.edges
     return Provenance(
-        classpath=subject.launch.name,
+        classpath=analysis.launch.name,
         loader=loader.name,
         entry=entry_info(entry),
         position=[*(x for x in loader.modules if not x.jdk), *loader.listing].index(entry) + 1,
         manifest_chain=tuple(chain),
         dependency_paths=tuple(dependencies),
-        reached_by=tuple(place.path for place in reached) if subject.linker.entry_points.exist else (),
+        reached_by=tuple(place.path for place in reached) if analysis.has_entry_point else (),
         referrers=tuple(
-            (place.path, targets[entry].how)
+            (place.path, _in_words(targets[entry]))
             for place, targets in edges.items()
             if isinstance(entry, Place) and entry in targets
         ),
-        verdict=_verdict(subject, entry, reached),
+        verdict=_verdict(analysis, entry, reached),
     )
 
 
-def _verdict(subject: Subject, entry: Place | Skipped, reached: list[Place]) -> str:
+def _in_words(reference: Reference) -> str:
+    if reference.kind == "service":
+        return f"has the service {reference.name}, which it provides"
+    if reference.kind == "provider":
+        return f"lists {reference.name}"
+    if reference.kind == "descriptor":
+        return f"names {reference.name} in {reference.resource}"
+    return f"names {reference.name}"
+
+
+def _verdict(analysis: Analysis, entry: Place | Skipped, reached: list[Place]) -> str:
     if isinstance(entry, Skipped):
         return f"the JVM skips it: {entry.problem}"
-    total, lost = entry.entry.class_count, len(subject.overlaps.lost[entry])
+    total, lost = entry.entry.class_count, analysis.shadows.lost.get(entry.info, 0)
     if not total:
         return "it holds only resources"
     serves = f"it serves {total - lost:,} of its {count(total, 'class')}"
-    if not subject.linker.entry_points.exist:
+    if not analysis.has_entry_point:
         return f"{serves}; with no entry point (--main), it is not known what reaches it"
     if len(reached) == 1:
         return f"{serves}, and holds an entry point or something that the JDK or a framework finds by itself"
@@ -81,14 +92,15 @@ def _verdict(subject: Subject, entry: Place | Skipped, reached: list[Place]) -> 
 
 
 def jar_graphs(session: Session) -> list[JarGraph]:
-    return [JarGraph(classpath_of(engine), tuple(_edges(session.subject(engine)))) for engine in session.engines]
+    return [JarGraph(classpath_of(engine), tuple(_edges(session.analysis(engine)))) for engine in session.engines]
 
 
-def _edges(subject: Subject) -> Iterator[JarEdge]:
-    for source, targets in subject.references.edges.items():
+def _edges(analysis: Analysis) -> Iterator[JarEdge]:
+    for source, targets in analysis.references.edges.items():
         yield from (JarEdge(source.path, target.path, "references", x.classes) for target, x in targets.items())
     hides = Counter[tuple[str, str]]()
-    for winner, hidden, names, unserved in subject.overlaps.shadowings:
-        hides.update({(winner.path, place.path): len(names) + len(unserved) for place in hidden})
+    for shadowing in analysis.shadows.shadowings:
+        classes = len(shadowing.names) + len(shadowing.unserved)
+        hides.update({(shadowing.winner.path, hidden.path): classes for hidden in shadowing.hidden})
     yield from (JarEdge(*pair, "shadows", number) for pair, number in hides.items())
-    yield from (JarEdge(x.named_by.path, x.path, "class-path") for x in subject.engine.places if x.named_by)
+    yield from (JarEdge(x.named_by.path, x.path, "class-path") for x in analysis.engine.places if x.named_by)

@@ -11,12 +11,11 @@ from cpscan.formats.archive import Archives
 from cpscan.inputs import describe
 from cpscan.inputs.context import Context
 from cpscan.loading.engine import Engine
-from cpscan.loading.jdk.boot_api import add_java_8_api
 from cpscan.loading.jdk.layout import Jdk, read_jdk
 from cpscan.loading.jdk.symbols import symbol_jdk
 from cpscan.loading.jdk.table import require_known, table_jdk
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import ABSENT, Place, Skipped
+from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.launch import Launch
@@ -24,9 +23,9 @@ from cpscan.model.request import Request
 from cpscan.store.digests import StoredDigests
 
 if TYPE_CHECKING:
-    from cpscan.checks.subject import Subject
-    from cpscan.graph.comparisons import Comparisons
-    from cpscan.store.library import Library, Progress
+    from cpscan.analysis.analysis import Analysis
+    from cpscan.analysis.entry_cache import EntryCache
+    from cpscan.store.library import Progress
 
 
 class Session:
@@ -36,6 +35,7 @@ class Session:
         self._scanner = Scanner(self._archives, StoredDigests() if request.cache else None)
         self._jdks: dict[str, Jdk] = {}
         self._stand_ins: dict[int | None, Jdk] = {}
+        self._latest_engine: Engine | None = None
 
     @cached_property
     def launches(self) -> list[Launch]:
@@ -53,7 +53,7 @@ class Session:
     def require_an_entry(self) -> None:
         skipped = [x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output]
         found = any(engine.places for engine in self.unchecked_engines)
-        if skipped and not found and all(x.problem == ABSENT for x in skipped):
+        if skipped and not found and all(x.kind == "absent" for x in skipped):
             raise InputError(f"no entry of the classpath exists, starting with {skipped[0].path}")
 
     def _listed(self) -> Iterator[Place | Skipped]:
@@ -63,14 +63,14 @@ class Session:
         """A scan reports them as findings. For any other answer they may be the whole reason."""
         skipped = {x.path: x for x in self._listed() if isinstance(x, Skipped) and not x.element.build_output}
         for entry in skipped.values():
-            if entry.listed or entry.problem != ABSENT:
+            if entry.listed or entry.kind != "absent":
                 logging.getLogger("cpscan").warning("%s is skipped: %s", entry.name, entry.problem)
 
     def beside(self, request: Request) -> "Session":
         """A session for another request that reads no entry a second time."""
         other = Session(request, self._progress)
         other._archives, other._scanner = self._archives, self._scanner
-        other.library, other._comparisons = self.library, self._comparisons
+        other.entry_cache = self.entry_cache
         return other
 
     def on_jdk(self, java_home: str | None, release: int | None) -> "Session":
@@ -100,23 +100,16 @@ class Session:
 
     def engine(self, launch: Launch) -> Engine:
         jdk = self._installed(launch.java_home) if launch.java_home else self._stand_in(launch.release)
-        engine = Engine(launch, jdk, self._scanner)
-        add_java_8_api(engine.loaders["boot"], jdk, launch.vm)
-        return engine
+        self._latest_engine = Engine(launch, jdk, self._scanner, self._latest_engine)
+        return self._latest_engine
 
     @cached_property
-    def library(self) -> "Library":
-        from cpscan.store.library import Library
+    def entry_cache(self) -> "EntryCache":
+        from cpscan.analysis.entry_cache import EntryCache
 
-        return Library(cache=self.request.cache, progress=self._progress)
+        return EntryCache(self._scanner, on_disk=self.request.cache, progress=self._progress)
 
-    @cached_property
-    def _comparisons(self) -> "Comparisons":
-        from cpscan.graph.comparisons import Comparisons
+    def analysis(self, engine: Engine, knowledge: Knowledge | None = None) -> "Analysis":
+        from cpscan.analysis.analysis import Analysis
 
-        return Comparisons(self.library.cache)
-
-    def subject(self, engine: Engine, knowledge: Knowledge | None = None) -> "Subject":
-        from cpscan.checks.subject import Subject
-
-        return Subject(engine, knowledge or Knowledge(), self._scanner, self.library, self._comparisons)
+        return Analysis(engine, knowledge or Knowledge(), self.entry_cache)

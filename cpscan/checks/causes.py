@@ -3,14 +3,16 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import position
+from cpscan.analysis.analysis import Analysis
+from cpscan.checks.entry_labels import position
+from cpscan.checks.rivals import known_rivals
 from cpscan.formats.classfile import RELEASE_TO_MAJOR, ClassFile
 from cpscan.formats.names import binary_name, java_member, package_of
-from cpscan.loading.engine import order_is_guaranteed
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.removals import has_left
 from cpscan.loading.search_path import Place
+from cpscan.model.edit import StatedRemedy
+from cpscan.model.entry import order_is_guaranteed
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Remedy
 from cpscan.model.launch import Element
@@ -27,9 +29,9 @@ class Cause(NamedTuple):
     order_guaranteed: bool = True
 
 
-def find_cause(subject: Subject, failure: "Failure") -> Cause:
-    causes = (look(subject, failure) for look in (_hidden_copy, _out_of_sight, _lost_version, _jdk))
-    return next(filter(None, causes), None) or _skew(subject, failure)
+def find_cause(analysis: Analysis, failure: "Failure") -> Cause:
+    causes = (look(analysis, failure) for look in (_hidden_copy, _out_of_sight, _lost_version, _jdk))
+    return next(filter(None, causes), None) or _skew(analysis, failure)
 
 
 def _would_serve(entry: Entry, failure: "Failure", name: str) -> bool:
@@ -52,30 +54,30 @@ def _differs(one: Entry, other: Entry, name: str) -> bool:
     return one.read_resource(f"{name}.class") != other.read_resource(f"{name}.class")
 
 
-def _hidden_copy(subject: Subject, failure: "Failure") -> Cause | None:
-    engine, winner = subject.engine, failure.holder
+def _hidden_copy(analysis: Analysis, failure: "Failure") -> Cause | None:
+    engine, winner = analysis.engine, failure.holder
     if not (winner and failure.place) or failure.crossing:
         return None
     if other := failure.instead_of:
         text = f"{other.name} has it and wins here, but nothing stops {winner.name} from coming first"
-        return _give_way(subject, winner, other, ("cause", text))
+        return _give_way(analysis, winner, other, ("cause", text))
     loader = engine.loaders[failure.place.loader]
     for name in filter(None, (failure.culprit, failure.via)):
         for hidden in engine.copies(loader, name):
             if hidden is not engine.find(loader, name) and not hidden.jdk and _would_serve(hidden.entry, failure, name):
                 has_it = failure.throws.startswith("NoSuch") or failure.missing
                 what = "the copy that has it" if has_it else "another copy"
-                return _give_way(subject, winner, hidden, ("hides", f"{what}, in {position(engine, hidden)}"))
+                return _give_way(analysis, winner, hidden, ("hides", f"{what}, in {position(hidden.info)}"))
     return None
 
 
-def _out_of_sight(subject: Subject, failure: "Failure") -> Cause | None:
+def _out_of_sight(analysis: Analysis, failure: "Failure") -> Cause | None:
     """A class that is there, under a loader that the one which needs it never asks."""
-    engine, user = subject.engine, failure.place
+    engine, user = analysis.engine, failure.place
     holders = (x for x in engine.places if user and x.loader != user.loader and x.entry.has_class(failure.culprit))
     if not (failure.missing and user and (holder := next(holders, None))):
         return None
-    cause = f"{position(engine, holder)} has it, but the loader {user.loader} does not look there"
+    cause = f"{position(holder.info)} has it, but the loader {user.loader} does not look there"
     return Cause(
         f"put {holder.name} in the loader {user.loader}, or {user.name} in {holder.loader}",
         (("cause", cause),),
@@ -83,27 +85,28 @@ def _out_of_sight(subject: Subject, failure: "Failure") -> Cause | None:
     )
 
 
-def _give_way(subject: Subject, faulty: Place, sound: Place, detail: tuple[str, str]) -> Cause:
+def _give_way(analysis: Analysis, faulty: Place, sound: Place, detail: tuple[str, str]) -> Cause:
     if faulty.jdk:
         return Cause(f"use a release of {sound.name} that keeps out of the JDK's packages", (detail,), (sound,))
     remove, move = Remedy("remove", faulty.path), Remedy("move-first", sound.path, faulty.path)
     fix, remedies = f"put {sound.name} before {faulty.name}", (move, remove)[: 2 - faulty.element.own]
-    if not faulty.element.own and len(subject.overlaps.shared_by(faulty, sound)) > faulty.entry.class_count / 2:
+    if not faulty.element.own and analysis.shadows.shared_by(faulty.info, sound.info) > faulty.entry.class_count / 2:
         fix, remedies = f"remove {faulty.name}", (remove, move)
-    if (known := subject.rivals(faulty, sound)) and known[1] is sound:  # the rule pack knows better
-        fix, remedies = f"remove {sound.name}: {known[0].reason}", (Remedy("remove", sound.path), *remedies)
-    return Cause(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty, sound))
+    known = known_rivals(analysis.knowledge, faulty.info, sound.info)
+    if known and known[1] == sound.info:  # the rule pack knows better
+        fix, remedies = f"remove {sound.name}: {known[0].reason}", (StatedRemedy("remove", sound.path), *remedies)
+    return Cause(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty.info, sound.info))
 
 
-def _lost_version(subject: Subject, failure: "Failure") -> Cause | None:
-    build, holder = subject.launch.build, failure.holder
+def _lost_version(analysis: Analysis, failure: "Failure") -> Cause | None:
+    build, holder = analysis.launch.build, failure.holder
     if not (build and holder and holder.element.node and holder.coordinate):
         return None
     asker = failure.place.element.node if failure.place else None
     lost = [x for x in build.dependencies if x.target == holder.element.node and x.requested]
     for dependency in sorted(lost, key=lambda x: x.source != asker):
-        opened = dependency.requested_path and subject.scanner.open(
-            Element(dependency.requested_path), subject.engine.jdk.release
+        opened = dependency.requested_path and analysis.entry_cache.scanner.open(
+            Element(dependency.requested_path), analysis.engine.jdk.release
         )
         has_it = isinstance(opened, Place) and _would_serve(opened.entry, failure, failure.culprit)
         if dependency.requested and (has_it or (dependency.source == asker and not isinstance(opened, Place))):
@@ -116,8 +119,8 @@ def _lost_version(subject: Subject, failure: "Failure") -> Cause | None:
     return None
 
 
-def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
-    release, user = subject.engine.jdk.release, failure.place.name if failure.place else "the application"
+def _jdk(analysis: Analysis, failure: "Failure") -> Cause | None:
+    release, user = analysis.engine.jdk.release, failure.place.name if failure.place else "the application"
     package = package_of(failure.culprit)
     if failure.throws == "UnsupportedClassVersionError" or "class file version" in failure.message:
         version = re.search(r"class file version (\d+)", failure.message)
@@ -132,10 +135,10 @@ def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
             )
         fix = f"run on Java {needed} or later, or use a release of {jar} that is built for Java {release}"
         return Cause(fix, (("cause", f"the JDK is too old: {jar} needs Java {needed}, and this is Java {release}"),))
-    if failure.origin == "absent" and has_left(subject.engine.jdk, package):
+    if failure.origin == "absent" and has_left(analysis.engine.jdk, package):
         cause = f"the JDK is too new: Java 8 had {binary_name(package)}, and Java {release} does not"
         return Cause(f"add the library that now has {binary_name(package)}, or upgrade {user}", (("cause", cause),))
-    for module in subject.engine.jdk.modules if failure.origin == "absent" and release > 8 else ():
+    for module in analysis.engine.jdk.modules if failure.origin == "absent" and release > 8 else ():
         if package in module.packages:
             name = module.descriptor.name
             return Cause(f"launch with --add-modules {name}", (("cause", f"the module {name} is not resolved"),))
@@ -152,10 +155,10 @@ def _jdk(subject: Subject, failure: "Failure") -> Cause | None:
     return Cause(fix, (("cause", f"{user} was built against the class library of another Java than {release}"),))
 
 
-def _skew(subject: Subject, failure: "Failure") -> Cause:
+def _skew(analysis: Analysis, failure: "Failure") -> Cause:
     user, holder, package = failure.place, failure.holder, binary_name(package_of(failure.culprit))
     if failure.crossing and failure.other:
-        return Cause("", (("and", f"another definition from {position(subject.engine, failure.other)}"),))
+        return Cause("", (("and", f"another definition from {position(failure.other.info)}"),))
     if holder is None:
         who = f", which {user.name} needs" if user else ""
         return Cause(f"add the library that has {package or binary_name(failure.culprit)}{who}")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from cpscan.analysis.analysis import Analysis
 from cpscan.checks.causes import find_cause
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, paths, position
+from cpscan.checks.entry_labels import binary_names, paths, position
 from cpscan.formats.names import binary_name
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.words import count
@@ -31,7 +31,7 @@ def groups(failures: Iterable["Failure"], key: Callable[["Failure"], Hashable]) 
 
 
 def describe(
-    subject: Subject,
+    analysis: Analysis,
     group: list["Failure"],
     rule: str,
     kind: str,
@@ -40,11 +40,11 @@ def describe(
     fix: str = "",
     remedies: tuple[Remedy, ...] = (),
 ) -> Finding:
-    linker, first = subject.linker, group[0]
+    linker, first = analysis.linker, group[0]
     if first.status == "reached":
         first = min((x for x in group[:50] if x.level == first.level), key=lambda x: len(linker.reach.chain(x.site)))
     broken = sorted({failure.member or binary_name(failure.culprit) for failure in group})
-    cause = find_cause(subject, first)
+    cause = find_cause(analysis, first)
     more = f" (and {len(broken) - 1:,} more)" if len(broken) > 1 else ""
     details = [("while", first.stage)] if first.stage else []
     chain = linker.calls_to(first.site) if first.status == "reached" else ()
@@ -60,7 +60,7 @@ def describe(
         )
     if first.holder and not first.missing and not first.instead_of:
         loaded = first.culprit if first.holder.entry.has_class(first.culprit) else first.via
-        details.append(("loads", f"{binary_name(loaded)} from {position(subject.engine, first.holder)}"))
+        details.append(("loads", f"{binary_name(loaded)} from {position(first.holder.info)}"))
     places = [first.holder, *cause.places, first.other, *(failure.place for failure in group)]
     return Finding(
         rule=rule,
@@ -70,7 +70,7 @@ def describe(
         fix=fix or cause.fix,
         throws=first.throws if first.status != "optional" else None,
         classes=binary_names(name for x in group for name in (x.culprit, x.referrer, x.via, x.service)),
-        entries=paths(places),
+        entries=paths(place.info for place in places if place),
         order_guaranteed=cause.order_guaranteed,
         subject=about or first.throws,
         members=tuple(broken),

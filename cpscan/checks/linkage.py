@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from cpscan.analysis.analysis import Analysis
+from cpscan.checks.entry_labels import binary_names, names_of, paths
 from cpscan.checks.failures import describe, groups
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, names_of, paths
 from cpscan.formats.names import binary_name, package_of
 from cpscan.model.finding import Finding
 from cpscan.model.words import count, some
@@ -36,12 +36,12 @@ def rule_of(failure: "Failure") -> str:
     return "missing-class" if failure.missing else _BY_THROWABLE.get(failure.throws, "invalid-class")
 
 
-def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
+def check(analysis: Analysis, rules: Collection[str]) -> Iterator[Finding]:
     wanted = set(rules) & set(RULES)
-    failures = [x for x in subject.linker.failures if rule_of(x) in wanted]
+    failures = [x for x in analysis.linker.failures if rule_of(x) in wanted]
     absent = [failure for failure in failures if failure.origin == "absent"]
-    if subject.launch.container_unknown:
-        patterns = subject.knowledge.container_packages
+    if analysis.launch.container_unknown:
+        patterns = analysis.knowledge.container_packages
         packages = {
             x: any(fnmatchcase(f"{binary_name(x)}.", y) for y in patterns)
             for x in {package_of(y.culprit) for y in absent}
@@ -49,13 +49,13 @@ def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
         if supplied := [failure for failure in absent if packages[package_of(failure.culprit)]]:
             yield _container(supplied)
         absent = [failure for failure in absent if not packages[package_of(failure.culprit)]]
-    libraries = _Libraries(subject)
+    libraries = _Libraries(analysis)
     for group in groups(absent, lambda x: libraries.of(x.culprit)):
         library, worst = binary_name(libraries.of(group[0].culprit)), _worst(group)
         if worst[0].status == "optional":
             yield _optional_library(library, group)
         for part in groups(worst, lambda x: x.throws) if worst[0].status != "optional" else ():
-            yield _with_lesser(describe(subject, part, "missing-class", part[0].status, about=library), part, group)
+            yield _with_lesser(describe(analysis, part, "missing-class", part[0].status, about=library), part, group)
     others = (failure for failure in failures if failure.origin != "absent")
     for group in groups(others, lambda x: (rule_of(x), x.throws, x.holder, _blamed(x))):
         worst = _worst(group)
@@ -65,10 +65,10 @@ def check(subject: Subject, rules: Collection[str]) -> Iterator[Finding]:
             first.status == "unreached"
             and first.holder
             and first.place
-            and subject.overlaps.shared_by(first.holder, first.place)
+            and analysis.shadows.shared_by(first.holder.info, first.place.info)
         ):
             worst = [structs.replace(failure, status="optional") for failure in worst]
-        yield _with_lesser(describe(subject, worst, rule_of(first), worst[0].status), worst, group)
+        yield _with_lesser(describe(analysis, worst, rule_of(first), worst[0].status), worst, group)
 
 
 def _with_lesser(finding: Finding, worst: list["Failure"], group: list["Failure"]) -> Finding:
@@ -93,10 +93,10 @@ def _worst(group: list["Failure"]) -> list["Failure"]:
 class _Libraries:
     """An absent library is known only by its packages: the shortest prefix under which nothing is present."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, analysis: Analysis) -> None:
         self._present: set[str] = set()
         self._libraries: dict[str, str] = {}
-        for loader in subject.engine.loaders.values():
+        for loader in analysis.engine.loaders.values():
             for package in {x for place in loader.modules + loader.path for x in place.entry.packages}:
                 while package and package not in self._present:
                     self._present.add(package)
@@ -115,7 +115,7 @@ class _Libraries:
 
 
 def _optional_library(library: str, group: list["Failure"]) -> Finding:
-    users = sorted({failure.place for failure in group if failure.place}, key=lambda place: place.name)
+    users = sorted({failure.place.info for failure in group if failure.place}, key=lambda place: place.name)
     missing = binary_names(failure.culprit for failure in group)
     return Finding(
         rule="missing-class",

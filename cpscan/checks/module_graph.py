@@ -1,27 +1,26 @@
 """A module path that will not resolve. Each refusal falls under the rule that names its cause."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names
+from cpscan.checks.entry_labels import binary_names
 from cpscan.model.finding import Finding
+from cpscan.model.flaws import ModuleRefusal, RefusalKind
 
-# By a phrase of the JVM's message: the rule, its kind, and the fix.
-_BY_PHRASE = {
-    "in both module": ("split-package", "fails", "put one of the two on the class path, or remove it"),
-    "Two versions": ("version-conflict", "versions", "keep one of the two"),
-    "not found": ("missing-class", "reached", "add that module to --module-path"),
-    "does not read": ("illegal-access", "reached", "use releases of these modules that are made for each other"),
-    "Cycle": ("incompatible-change", "reached", "use releases of these modules that do not require each other"),
-    "": ("broken-entry", "broken", "put that jar on the class path instead, or use another release of it"),
+_NO_MODULE = "put that jar on the class path instead, or use another release of it"
+# The rule, its kind, and the fix.
+_FINDINGS: dict[RefusalKind, tuple[str, str, str]] = {
+    "split-package": ("split-package", "fails", "put one of the two on the class path, or remove it"),
+    "two-versions": ("version-conflict", "versions", "keep one of the two"),
+    "module-not-found": ("missing-class", "reached", "add that module to --module-path"),
+    "service-not-read": ("illegal-access", "reached", "use releases of these modules that are made for each other"),
+    "cycle": ("incompatible-change", "reached", "use releases of these modules that do not require each other"),
+    "invalid-module": ("broken-entry", "broken", _NO_MODULE),
 }
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    layer = subject.engine.layer
-    for refusal in layer.refusals if layer else ():
-        rule, kind, fix = next(row for phrase, row in _BY_PHRASE.items() if phrase in refusal.message)
-        held = [x for x in subject.engine.places if x.path in refusal.entries]
+def check(refusals: Iterable[ModuleRefusal]) -> Iterator[Finding]:
+    for refusal in refusals:
+        rule, kind, fix = _FINDINGS[refusal.kind]
         yield Finding(
             rule=rule,
             kind=kind,
@@ -29,9 +28,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             why="The JVM refuses to start.",
             fix=fix,
             throws=refusal.throws,
-            classes=binary_names(
-                x for place in held for package in refusal.packages for x in place.entry.packages.get(package, ())
-            ),
-            entries=tuple(refusal.entries),
-            subject=refusal.message if rule == "missing-class" else refusal.throws,
+            classes=binary_names(refusal.classes),
+            entries=refusal.entries,
+            subject=refusal.message if refusal.kind == "module-not-found" else refusal.throws,
         )

@@ -1,12 +1,14 @@
-"""The checks, and running a choice of them."""
+"""Running a choice of the checks. Each is handed the values that it needs, and no other is worked out."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterator
 
+from cpscan.analysis.analysis import Analysis
 from cpscan.checks import (
     broken_entry,
     duplicate_definition,
     launch_refused,
     linkage,
+    loader_failures,
     module_graph,
     service_provider,
     shadowed_class,
@@ -15,35 +17,54 @@ from cpscan.checks import (
     unreachable_jar,
     version_conflict,
 )
-from cpscan.checks.subject import Subject
 from cpscan.model.finding import Finding
 from cpscan.model.verdict import is_unread
 
-CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
-    duplicate_definition.RULE: duplicate_definition.check,
-    unreachable_jar.RULE: unreachable_jar.check,
-    version_conflict.RULE: version_conflict.check,
-    split_package.RULE: split_package.check,
-    shadowed_resource.RULE: shadowed_resource.check,
-    service_provider.RULE: service_provider.check,
-    shadowed_class.RULE: shadowed_class.check,
-    launch_refused.RULE: lambda subject: launch_refused.check(subject.engine),
-}
+Situation = tuple[str, str]  # a rule and one of its kinds
 
 
 def reads_all_classes(rules: Collection[str]) -> bool:
     return broken_entry.RULE in rules or not set(rules).isdisjoint(linkage.RULES)
 
 
-def run_checks(subject: Subject, rules: Collection[str]) -> list[Finding]:
-    """An unreadable entry is reported whatever the rules are, or the gate would pass on less than its input."""
+def run_checks(analysis: Analysis, rules: Collection[str], needless: Collection[Situation] = ()) -> list[Finding]:
+    """Findings of the `needless` kinds may be left out, where that saves work.
+
+    An unreadable entry is reported whatever the rules are, or the gate would pass on less than its input.
+    """
     if reads_all_classes(rules):
-        subject.library.load(place.entry for place in subject.engine.places)
+        analysis.entry_cache.read_classes([analysis.engine])
         if shadowed_class.RULE in rules:
-            subject.start_comparing()
-    findings = list(linkage.check(subject, rules)) if set(rules) & set(linkage.RULES) else []
-    findings += [finding for rule, check in CHECKS.items() if rule in rules for finding in check(subject)]
-    rest = [*module_graph.check(subject), *broken_entry.check(subject)]
-    findings += [x for x in rest if x.rule in rules or is_unread(x)]
+            analysis.start_comparing()
     # Jars that two loaders share can fail alike in both.
-    return list({(x.rule, x.kind, x.message, x.entries): x for x in reversed(findings)}.values())[::-1]
+    distinct: dict[object, Finding] = {}
+    for finding in _findings(analysis, rules, needless):
+        if finding.rule in rules or is_unread(finding):
+            distinct.setdefault((finding.rule, finding.kind, finding.message, finding.entries), finding)
+    return list(distinct.values())
+
+
+def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[Situation]) -> Iterator[Finding]:
+    if not set(rules).isdisjoint(linkage.RULES):
+        yield from linkage.check(analysis, rules)
+    if duplicate_definition.RULE in rules:
+        yield from loader_failures.crossings(analysis)
+        yield from duplicate_definition.check(analysis.duplicate_definitions)
+    if unreachable_jar.RULE in rules:
+        unreached = () if (unreachable_jar.RULE, "unreferenced") in needless else analysis.unreached_entries
+        yield from unreachable_jar.check(analysis.misplaced_jars, analysis.shadows, unreached)
+    if version_conflict.RULE in rules:
+        yield from version_conflict.check(analysis.entries, analysis.shadows)
+    if split_package.RULE in rules:
+        yield from split_package.check(analysis.split_packages)
+    if shadowed_resource.RULE in rules:
+        yield from shadowed_resource.check(analysis.differing_resources)
+    if service_provider.RULE in rules:
+        yield from loader_failures.broken_providers(analysis)
+        yield from service_provider.check(analysis.providers, analysis.application_entries, analysis.knowledge)
+    if shadowed_class.RULE in rules:
+        yield from shadowed_class.check(analysis.shadows, analysis.differences, analysis.knowledge)
+    if launch_refused.RULE in rules:
+        yield from launch_refused.check(analysis.start_refusals)
+    yield from module_graph.check(analysis.module_refusals)
+    yield from broken_entry.check(analysis.skipped_entries, analysis.flaws, analysis.launch.changed)

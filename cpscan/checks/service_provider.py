@@ -1,106 +1,79 @@
-"""service-provider: a provider that will not load, or rivals where one is expected."""
+"""service-provider: rivals where one is expected. `loader_failures` has the providers that will not load."""
 
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
-from cpscan.checks.failures import describe, groups
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import binary_names, names_of, paths, search_order
+from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
+from cpscan.checks.rivals import is_artifact
 from cpscan.formats.names import binary_name
-from cpscan.loading.engine import order_is_guaranteed
-from cpscan.loading.search_path import Place
+from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.globs import any_of
+from cpscan.model.knowledge import Knowledge
+from cpscan.model.overlaps import ListedProvider
 from cpscan.model.words import some
 
 RULE = "service-provider"
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _broken(subject)
-    yield from _rival_providers(subject)
-    yield from _rival_libraries(subject)
+def check(
+    providers: Iterable[ListedProvider], entries: Sequence[LoaderEntry], knowledge: Knowledge
+) -> Iterator[Finding]:
+    """The providers and entries are those that the application's loader finds, in its order."""
+    yield from _rival_providers(providers, knowledge)
+    yield from _rival_libraries(entries, knowledge)
 
 
-def _broken(subject: Subject) -> Iterator[Finding]:
-    linker = subject.linker
-    for group in groups(
-        (x for x in linker.failures if x.service), lambda x: (x.service, x.other, x.throws, x.status == "reached")
-    ):
-        first, lister = group[0], group[0].other
-        assert lister
-        service = binary_name(first.service)
-        if linker.table.engine.find(linker.providers.context_of(lister), first.service) is None:
-            yield Finding(
-                rule=RULE,
-                kind="absent-service",
-                message=f"{lister.name} provides {service}, which is not on the classpath",
-                why="Nothing can look the service up, so its providers do no harm.",
-                fix="nothing",
-                classes=binary_names([first.service, *(failure.via for failure in group)]),
-                entries=(lister.path,),
-                subject=service,
-            )
-            continue
-        fix = (
-            f"correct META-INF/services/{service} in {lister.name}, or add the jar that has the provider"
-            if not first.referrer
-            else ""
-        )
-        yield describe(
-            subject, group, RULE, "broken" if first.status == "reached" else "latent", about=service, fix=fix
-        )
-
-
-def _rival_providers(subject: Subject) -> Iterator[Finding]:
-    engine, providers = subject.engine, subject.linker.providers
-    order = engine.resource_order(engine.loader(None))
-    rivals: dict[tuple[Place, ...], dict[str, list[str]]] = {}
-    for service, listed in providers.by_service.items():
-        if any(fnmatchcase(binary_name(service), pattern) for pattern in subject.knowledge.single_services):
-            firsts: dict[Place, str] = {}
-            for provider in sorted((x for x in listed if x.place in order), key=lambda x: order.index(x.place)):
-                if provider.name not in firsts.values() and not any(map(provider.place.is_released_with, firsts)):
-                    firsts.setdefault(provider.place, provider.name)
-            # A service file in the application's own code is how users make the choice.
-            if len(firsts) > 1 and not next(iter(firsts)).element.own:
-                rivals.setdefault(tuple(firsts), {})[service] = list(firsts.values())
-    for places, services in rivals.items():
-        first, *others = names_of(places)
-        guaranteed = order_is_guaranteed(*places)
+def _rival_providers(providers: Iterable[ListedProvider], knowledge: Knowledge) -> Iterator[Finding]:
+    takes_one_provider = any_of(knowledge.single_services).match
+    offers: dict[str, dict[LoaderEntry, str]] = {}  # for each service, the first provider of each library
+    for provider in providers:
+        if takes_one_provider(binary_name(provider.service)):
+            earlier = offers.setdefault(provider.service, {})
+            if provider.name not in earlier.values() and not any(map(provider.entry.is_released_with, earlier)):
+                earlier[provider.entry] = provider.name
+    contested: dict[tuple[LoaderEntry, ...], list[str]] = {}
+    for service, offered in offers.items():
+        entries = tuple(offered)
+        # A service file in the application's own code is how users make the choice.
+        if len(entries) > 1 and not entries[0].own:
+            contested.setdefault(entries, []).append(service)
+    for entries, services in contested.items():
+        guaranteed = order_is_guaranteed(*entries)
+        why = "The order of the jars decides which implementation runs"
         yield Finding(
             rule=RULE,
             kind="rivals",
-            message=f"{some([first, *others])} each provide {some(binary_names(services), 2)}; one is used",
-            why="The order of the jars decides which implementation runs"
-            + ("." if guaranteed else ", and nothing fixes that order."),
+            message=f"{some(names_of(entries))} each provide {some(binary_names(services), 2)}; one is used",
+            why=f"{why}." if guaranteed else f"{why}, and nothing fixes that order.",
             fix="keep the one that you want, or name it in a service file of your own",
-            classes=binary_names([*services, *(name for names in services.values() for name in names)]),
-            entries=paths(places),
+            classes=binary_names([*services, *(name for service in services for name in offers[service].values())]),
+            entries=paths(entries),
             order_guaranteed=guaranteed,
-            details=search_order(engine, places),
-            remedies=tuple(Remedy("remove", place.path) for place in places[::-1]),
+            details=search_order(entries),
+            remedies=tuple(Remedy("remove", entry.path) for entry in reversed(entries)),
         )
 
 
-def _rival_libraries(subject: Subject) -> Iterator[Finding]:
+def _rival_libraries(entries: Sequence[LoaderEntry], knowledge: Knowledge) -> Iterator[Finding]:
     """Pairs that the rule pack knows to do harm together, such as two logging bridges that call each other."""
-    visible = [x for x in subject.engine.resource_order(subject.engine.loader(None)) if not x.jdk and x.coordinate]
-
-    def matching(pattern: str) -> list[Place]:
-        return [place for place in visible if place.coordinate and fnmatchcase(place.coordinate.module, pattern)]
-
-    seen: set[frozenset[Place]] = set()
-    for rivals in (rivals for rivals in subject.knowledge.rivals if rivals.clash):
-        for keep, drop in ((keep, drop) for keep in matching(rivals.keep) for drop in matching(rivals.drop)):
-            if keep is not drop and frozenset([keep, drop]) not in seen:
-                seen.add(frozenset([keep, drop]))
-                yield Finding(
-                    rule=RULE,
-                    kind="rivals",
-                    message=f"{keep.name} and {drop.name} should not be used together",
-                    why=rivals.reason,
-                    fix=f"remove {drop.name}",
-                    entries=paths([keep, drop]),
-                    subject="rivals",
-                    remedies=(Remedy("remove", drop.path),),
-                )
+    seen: set[frozenset[LoaderEntry]] = set()
+    for rivals in knowledge.rivals:
+        if not rivals.clash:
+            continue
+        to_keep = [entry for entry in entries if is_artifact(entry, rivals.keep)]
+        to_drop = [entry for entry in entries if is_artifact(entry, rivals.drop)] if to_keep else []
+        for keep, drop in product(to_keep, to_drop):
+            if keep == drop or frozenset([keep, drop]) in seen:
+                continue
+            seen.add(frozenset([keep, drop]))
+            yield Finding(
+                rule=RULE,
+                kind="rivals",
+                message=f"{keep.name} and {drop.name} should not be used together",
+                why=rivals.reason,
+                fix=f"remove {drop.name}",
+                entries=paths([keep, drop]),
+                subject="rivals",
+                remedies=(Remedy("remove", drop.path),),
+            )

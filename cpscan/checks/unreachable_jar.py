@@ -1,108 +1,93 @@
 """unreachable-jar: a jar that serves nothing, or that no entry point reaches."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from cpscan.checks.subject import Subject
-from cpscan.checks.words import names_of, paths
-from cpscan.loading.engine import order_is_guaranteed
-from cpscan.loading.search_path import Place, short_name
-from cpscan.model.finding import Finding, Remedy
+from cpscan.checks.entry_labels import names_of, paths
+from cpscan.model.edit import StatedRemedy
+from cpscan.model.entry import LoaderEntry, order_is_guaranteed, short_name
+from cpscan.model.finding import Finding
+from cpscan.model.flaws import MisplacedJar
+from cpscan.model.overlaps import Shadows
 from cpscan.model.words import size, some
 
 RULE = "unreachable-jar"
+_REASONS = {
+    "by-layout": "{}",
+    "unresolved-module": "it is on the module path, but nothing requires it and no --add-modules names it",
+    "hidden-module": "{} is a module of the same name and comes first",
+    "in-folder": "a folder on a path does not serve the jars in it; write {}/*",
+}
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    yield from _misplaced(subject)
-    yield from _redundant(subject)
-    if not subject.linker.entry_points.exist:
-        return
-    served = subject.engine.loader(None).lineage
-    for place in subject.engine.places:
-        loader = subject.engine.loaders[place.loader]
-        # What a platform or container brings is not the application's to trim.
-        theirs = loader in served[:-1] or not (loader is served[-1] or loader.spec.main or loader.spec.components)
-        if (
-            place not in subject.references.reached
-            and not subject.overlaps.is_redundant(place)
-            and not theirs
-            and not place.element.own
-        ):
-            yield Finding(
-                rule=RULE,
-                kind="unreferenced",
-                message=f"no entry point reaches {place.name} ({size(place.entry.size)})",
-                why="No reachable jar names its classes in code, annotations, constants, service files or descriptors.",
-                fix=f"remove {place.name}, unless something loads it by a name that is only known at run time",
-                entries=(place.path,),
-            )
+def check(misplaced: Iterable[MisplacedJar], shadows: Shadows, unreached: Iterable[LoaderEntry]) -> Iterator[Finding]:
+    yield from map(_misplaced, misplaced)
+    yield from _redundant(shadows)
+    yield from (_unreferenced(entry) for entry in unreached if not entry.own and entry not in shadows.redundant)
 
 
-def _redundant(subject: Subject) -> Iterator[Finding]:
-    """Where the order is not guaranteed, a jar that happens to win here is reported just as if it had lost."""
-    overlaps, rivals = subject.overlaps, dict[Place, dict[Place, None]]()
-    for shadowing in overlaps.shadowings:
-        for place in shadowing.places[shadowing.order_guaranteed :]:
-            others = shadowing.places[:1] if shadowing.order_guaranteed else shadowing.places
-            rivals.setdefault(place, {}).update(dict.fromkeys(other for other in others if other is not place))
-    seen: set[frozenset[Place]] = set()
+def _misplaced(jar: MisplacedJar) -> Finding:
+    name = short_name(jar.path)
+    weight = "" if jar.size is None else f" ({size(jar.size)})"
+    return Finding(
+        rule=RULE,
+        kind="misplaced",
+        message=f"no loader looks in {name}{weight}: {_REASONS[jar.kind].format(jar.detail)}",
+        why="Its classes are not there at run time, although the file is.",
+        fix=f"put {name} where a loader looks, or remove it",
+        entries=(jar.path,),
+    )
+
+
+def _unreferenced(entry: LoaderEntry) -> Finding:
+    return Finding(
+        rule=RULE,
+        kind="unreferenced",
+        message=f"no entry point reaches {entry.name} ({size(entry.size)})",
+        why="No reachable jar names its classes in code, annotations, constants, service files or descriptors.",
+        fix=f"remove {entry.name}, unless something loads it by a name that is only known at run time",
+        entries=(entry.path,),
+    )
+
+
+def _redundant(shadows: Shadows) -> Iterator[Finding]:
+    rivals = _possible_winners(shadows)
+    seen: set[frozenset[LoaderEntry]] = set()
     # Of jars that make each other redundant, the one that loses most is named.
-    for place in sorted(rivals, key=lambda place: len(overlaps.lost[place]) < place.entry.class_count):
-        places = [*rivals[place], place]
-        if place.element.own or not overlaps.is_redundant(place) or frozenset(places) in seen:
+    for entry in sorted(rivals, key=lambda entry: shadows.lost.get(entry, 0) < entry.class_count):
+        entries = [*rivals[entry], entry]
+        if entry.own or entry not in shadows.redundant or frozenset(entries) in seen:
             continue
-        if any(_is_variant(place, other) for other in rivals[place]):
+        if any(_is_variant(entry, other) for other in rivals[entry]):
             continue
-        seen.add(frozenset(places))
-        *names, name = names_of(places)
+        seen.add(frozenset(entries))
+        *names, name = names_of(entries)
         yield Finding(
             rule=RULE,
             kind="shadowed",
-            message=f"{name} ({size(place.entry.size)}) adds no class to those of {some(names)}",
+            message=f"{name} ({size(entry.size)}) adds no class to those of {some(names)}",
             why="It adds only weight, and which copy loads can change with the order.",
             fix=f"remove {name}, unless its copies are the ones that you want",
-            entries=paths(sorted(places, key=lambda other: len(overlaps.lost.get(other, ())) > 0)),
-            order_guaranteed=order_is_guaranteed(place, *rivals[place]),
-            remedies=(Remedy("remove", place.path),),
+            entries=paths(sorted(entries, key=lambda other: other in shadows.lost)),
+            order_guaranteed=order_is_guaranteed(entry, *rivals[entry]),
+            remedies=(StatedRemedy("remove", entry.path),),
         )
 
 
-def _is_variant(place: Place, other: Place) -> bool:
+def _possible_winners(shadows: Shadows) -> dict[LoaderEntry, list[LoaderEntry]]:
+    """For each entry, those that hide it. Where the order is not guaranteed, that is so of today's winner too."""
+    winners: dict[LoaderEntry, list[LoaderEntry]] = {}
+    for shadowing in shadows.shadowings:
+        may_lose = shadowing.hidden if shadowing.order_guaranteed else shadowing.entries
+        may_win = (shadowing.winner,) if shadowing.order_guaranteed else shadowing.entries
+        for entry in may_lose:
+            known = winners.setdefault(entry, [])
+            known += [other for other in may_win if other != entry and other not in known]
+    return winners
+
+
+def _is_variant(entry: LoaderEntry, other: LoaderEntry) -> bool:
     """Another classifier of the same release is there for its native code or resources."""
-    one, two = place.coordinate, other.coordinate
+    one, two = entry.coordinate, other.coordinate
     return bool(one and two and one.classifier != two.classifier and replace(one, classifier=two.classifier) == two)
-
-
-def _misplaced(subject: Subject) -> Iterator[Finding]:
-    engine, layer = subject.engine, subject.engine.layer
-    reasons = dict(subject.launch.misplaced)
-    if layer:
-        reasons |= {
-            x.path: "it is on the module path, but nothing requires it and no --add-modules names it"
-            for x in layer.unresolved
-        }
-        reasons |= {
-            hidden.path: f"{first.name} is a module of the same name and comes first" for first, hidden in layer.hidden
-        }
-    for place in engine.places:
-        if not place.entry.size and not place.entry.classes:
-            jars = (name for name in place.entry.resources if name.endswith(".jar") and "/" not in name)
-            reasons |= {
-                f"{place.path}/{x}": f"a folder on a path does not serve the jars in it; write {place.name}/*"
-                for x in jars
-            }
-    used = {place.path for place in engine.places}
-    for path, reason in reasons.items():
-        if path not in used:
-            weight = f" ({size(os.path.getsize(path))})" if os.path.isfile(path) else ""
-            yield Finding(
-                rule=RULE,
-                kind="misplaced",
-                message=f"no loader looks in {short_name(path)}{weight}: {reason}",
-                why="Its classes are not there at run time, although the file is.",
-                fix=f"put {short_name(path)} where a loader looks, or remove it",
-                entries=(path,),
-            )

@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 from msgspec import structs
 
+from cpscan.analysis.analysis import Analysis
 from cpscan.analysis.failure import Failure
-from cpscan.checks import duplicate_definition, module_graph, split_package
+from cpscan.checks import duplicate_definition, loader_failures, module_graph, split_package
 from cpscan.checks.failures import describe, groups
 from cpscan.checks.linkage import rule_of
-from cpscan.checks.subject import Subject
 from cpscan.diagnosis.rebuilt import MEMBER_ERRORS, NOT_INITIALISED, rebuilt, rows_named
 from cpscan.diagnosis.stack_traces import ReportedError, frame_name
 from cpscan.formats.names import binary_name, internal_name
@@ -21,19 +21,21 @@ _CERTAIN_KINDS = {"service-provider": "broken", "duplicate-definition": "crosses
 _SHOWN_FRAMES = 8
 
 
-def findings_for(subject: Subject, error: ReportedError) -> list[Finding]:
+def findings_for(analysis: Analysis, error: ReportedError) -> list[Finding]:
     """The trace proves that the code runs, so reach and guards do not matter here."""
-    findings = list(_structural(subject, error))
+    findings = list(_structural(analysis, error))
     if not findings:
-        matching = [x for x in chain(subject.linker.failures, _verified(subject, error)) if _matches(subject, x, error)]
+        matching = [
+            x for x in chain(analysis.linker.failures, _verified(analysis, error)) if _matches(analysis, x, error)
+        ]
         callers = [name for name, _ in error.frames]
         nearest = min((callers.index(x.referrer) for x in matching if x.referrer in callers), default=None)
         matching = [x for x in matching if nearest is None or x.referrer == callers[nearest]] or list(
-            rebuilt(subject, error)
+            rebuilt(analysis, error)
         )
         for group in groups(matching, lambda x: (rule_of(x), x.throws, x.holder)):
             findings.append(
-                describe(subject, [structs.replace(x, status="reached") for x in group], rule_of(group[0]), "reached")
+                describe(analysis, [structs.replace(x, status="reached") for x in group], rule_of(group[0]), "reached")
             )
     frames = [frame for frame in error.frames if not frame[0].startswith(("java/", "jdk/", "sun/"))][:_SHOWN_FRAMES]
     return [
@@ -47,50 +49,52 @@ def findings_for(subject: Subject, error: ReportedError) -> list[Finding]:
     ]
 
 
-def _structural(subject: Subject, error: ReportedError) -> Iterator[Finding]:
+def _structural(analysis: Analysis, error: ReportedError) -> Iterator[Finding]:
     names = {binary_name(name) for name in error.classes}
     if error.throws in ("LinkageError", "ClassCastException"):
-        names = names if error.throws == "LinkageError" else _cast_to_a_namesake(subject, error)
-        found = (x for x in duplicate_definition.check(subject) if names.intersection(x.classes))
+        names = names if error.throws == "LinkageError" else _cast_to_a_namesake(analysis, error)
+        twice = chain(loader_failures.crossings(analysis), duplicate_definition.check(analysis.duplicate_definitions))
+        found = (x for x in twice if names.intersection(x.classes))
         yield from (structs.replace(x, throws=error.throws) for x in found)
     elif error.throws == "SecurityException":
-        sealing = "seal" in error.message
-        found = (x for x in split_package.check(subject) if x.throws and ("sealing" in x.message) == sealing)
+        kind = "sealed" if "seal" in error.message else "signers"
+        clashes = (clash for split in analysis.split_packages for clash in split.clashes)
+        found = (split_package.describe_clash(clash) for clash in clashes if clash.kind == kind)
         yield from (
             x
             for x in found
             if names.intersection(x.members) or not names.intersection(map(binary_name, error.classes[1:]))
         )
     elif error.throws.endswith("Exception") and error.throws != NOT_FOUND:
-        yield from module_graph.check(subject)
+        yield from module_graph.check(analysis.module_refusals)
 
 
-def _cast_to_a_namesake(subject: Subject, error: ReportedError) -> set[str]:
+def _cast_to_a_namesake(analysis: Analysis, error: ReportedError) -> set[str]:
     """The target of the cast, if the object is of that name or has a supertype of it."""
     if not error.cast:
         return set()
-    (source, target), linker = error.cast, subject.linker
-    rows = np.array(list(rows_named(subject, [internal_name(source)])), np.intp)
+    (source, target), linker = error.cast, analysis.linker
+    rows = np.array(list(rows_named(analysis, [internal_name(source)])), np.intp)
     above = (binary_name(linker.table.names[row]) for row in linker.hierarchy.ancestors(rows)[0].tolist())
     return {target} & {source, *above}
 
 
-def _verified(subject: Subject, error: ReportedError) -> Iterator[Failure]:
+def _verified(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
     """The scan verifies only classes that it reaches, so verify those that the error and the trace name."""
     if error.throws in ("VerifyError", INCOMPATIBLE, NO_CLASS_DEF):
-        for row in rows_named(subject, error.classes + [name for name, _ in error.frames[:_SHOWN_FRAMES]]):
-            yield from subject.linker.verification.of_class(row) if row < subject.linker.table.linked else ()
+        for row in rows_named(analysis, error.classes + [name for name, _ in error.frames[:_SHOWN_FRAMES]]):
+            yield from analysis.linker.verification.of_class(row) if row < analysis.linker.table.linked else ()
 
 
-def _matches(subject: Subject, failure: Failure, error: ReportedError) -> bool:
+def _matches(analysis: Analysis, failure: Failure, error: ReportedError) -> bool:
     if error.message.startswith(NOT_INITIALISED):
         name = error.classes[0]
         calls = (
-            map(subject.linker.table.method_name, subject.linker.reach.chain(failure.site))
+            map(analysis.linker.table.method_name, analysis.linker.reach.chain(failure.site))
             if failure.status == "reached"
             else ()
         )
-        return f"{binary_name(name)}.<clinit>" in calls or _is_in_initialiser(subject, failure, name)
+        return f"{binary_name(name)}.<clinit>" in calls or _is_in_initialiser(analysis, failure, name)
     if failure.throws != error.throws and {failure.throws, error.throws} != {NO_CLASS_DEF, NOT_FOUND}:
         return False
     if error.throws in MEMBER_ERRORS and error.member:
@@ -112,8 +116,8 @@ def _matches(subject: Subject, failure: Failure, error: ReportedError) -> bool:
     return not error.frames or bool(failure.stage) or failure.referrer == error.frames[0][0]
 
 
-def _is_in_initialiser(subject: Subject, failure: Failure, name: str) -> bool:
-    table = subject.linker.table
+def _is_in_initialiser(analysis: Analysis, failure: Failure, name: str) -> bool:
+    table = analysis.linker.table
     if failure.referrer != name or (failure.status == "optional" and failure.origin != "absent"):
         return False
     return failure.stage.startswith("verifying") or (

@@ -1,4 +1,4 @@
-"""Who brought a jar in, the fix in the build's own language, and that fix applied to the model."""
+"""Who brought a jar in, and the fix in the build's own language."""
 
 import os
 from collections.abc import Iterable
@@ -7,89 +7,50 @@ from msgspec.structs import replace
 
 from cpscan.graph import dependencies
 from cpscan.inputs.builds import snippets
-from cpscan.inputs.builds.declarations import BuildFiles, module_of
+from cpscan.inputs.builds.declarations import BuildFiles
 from cpscan.inputs.builds.gradle_layout import language_of
 from cpscan.inputs.coordinates import coordinate_of
-from cpscan.inputs.launches import amend, loader_of
+from cpscan.inputs.launches import loader_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
-from cpscan.model.launch import Build, Dependency, Element, Launch, LoaderSpec, Location
+from cpscan.model.launch import Build, Dependency, Launch, Location
 
 _MOST_JARS = 4
 _Fix = tuple[str, str | None]  # the sentence and the snippet
 
 
+class Advisor:
+    """One launch's findings share what is read of its build files."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._build = _BuildAdvisor(launch, launch.build) if launch.build else None
+
+    @property
+    def whole_graph(self) -> Build | None:
+        return self._build.files.whole_graph if self._build else None
+
+    def advise(self, finding: Finding) -> Finding:
+        """The finding with its dependency paths, its line in the build, and its first remedy as a change there."""
+        build = self._build
+        if build is None:
+            return finding
+        remedy = finding.remedies[0] if finding.remedies else None
+        named = dict.fromkeys([*finding.entries, *([remedy.entry] if remedy else [])])
+        nodes = {path: node for path in named if (node := build.node_of(path))}
+        via = [("via", path) for node in list(nodes.values())[:_MOST_JARS] for path in build.paths_to(node)]
+        to_change_first = sorted(nodes, key=lambda path: (remedy is None or path != remedy.entry, build.is_own(path)))
+        location = next(filter(None, (build.location(nodes[path]) for path in to_change_first)), finding.location)
+        fix, snippet = (remedy and build.fix(remedy)) or (finding.fix, finding.snippet)
+        details = tuple(dict.fromkeys([*finding.details, *via]))
+        return replace(finding, details=details, location=location, fix=fix, snippet=snippet)
+
+
 def advise(finding: Finding, launch: Launch) -> Finding:
-    """The finding with its dependency paths, its line in the build, and its first remedy as a change to the build."""
-    if not launch.build:
-        return finding
-    advisor = _advisor(launch, launch.build)
-    remedy = finding.remedies[0] if finding.remedies else None
-    named = dict.fromkeys([*finding.entries, *([remedy.entry] if remedy else [])])
-    nodes = {path: node for path in named if (node := advisor.node_of(path))}
-    via = [("via", path) for node in list(nodes.values())[:_MOST_JARS] for path in advisor.paths_to(node)]
-    to_change_first = sorted(nodes, key=lambda path: (remedy is None or path != remedy.entry, advisor.is_own(path)))
-    location = next(filter(None, (advisor.location(nodes[path]) for path in to_change_first)), finding.location)
-    fix, snippet = (remedy and advisor.fix(remedy)) or (finding.fix, finding.snippet)
-    details = tuple(dict.fromkeys([*finding.details, *via]))
-    return replace(finding, details=details, location=location, fix=fix, snippet=snippet)
+    """For a single finding."""
+    return Advisor(launch).advise(finding)
 
 
-def apply_remedy(launch: Launch, remedy: Remedy) -> Launch | None:
-    """The launch as it would be after the remedy, or None if that cannot be done or known."""
-    loader = next((x for x in launch.loaders if any(element.path == remedy.entry for element in x.path)), None)
-    if not loader:
-        return _without_boot_entry(launch, remedy)
-    element = next(element for element in loader.path if element.path == remedy.entry)
-    if remedy.action == "remove":
-        path = None if element.own else _without(element, loader, launch)
-    elif remedy.action == "move-first":
-        path = _moved(element, remedy.other, loader, launch.build)
-    else:
-        path = _with_version(element, remedy.other, loader, launch.build)
-    return None if path is None else amend(launch, loader.name, path=tuple(path))
-
-
-def _without_boot_entry(launch: Launch, remedy: Remedy) -> Launch | None:
-    fields = {"boot_prepend": launch.vm.boot_prepend, "boot_append": launch.vm.boot_append}
-    kept = {name: tuple(x for x in path if x != remedy.entry) for name, path in fields.items()}
-    return replace(launch, vm=replace(launch.vm, **kept)) if remedy.action == "remove" and kept != fields else None
-
-
-def _without(element: Element, loader: LoaderSpec, launch: Launch) -> list[Element]:
-    gone: set[str] = set()
-    if launch.build and element.node:
-        # An exclusion takes every classifier of the artifact.
-        excluded = {x.node for x in loader.path if x.node and module_of(x.node) == module_of(element.node)}
-        gone = dependencies.brought_only_by(_advisor(launch, launch.build).files.whole_graph, excluded)
-    return [x for x in loader.path if x.path != element.path and x.node not in gone]
-
-
-def _moved(element: Element, rival: str, loader: LoaderSpec, build: Build | None) -> list[Element] | None:
-    path = [x for x in loader.path if x.path != element.path]
-    ahead = next((x for x in path if x.path == rival), None)
-    if not ahead or (element.unordered and "WEB-INF/lib" in element.unordered):
-        return None
-    if build and element.node:
-        # A build puts its own classes first, and Gradle puts each jar after those that depend on it.
-        gradle = build.language != "maven"
-        if not ahead.node or (gradle and dependencies.depends_on(build, ahead.node, element.node)):
-            return None
-        ahead = next(x for x in path if x.node)
-    path.insert(path.index(ahead), replace(element, unordered=None))
-    return path
-
-
-def _with_version(element: Element, version: str, loader: LoaderSpec, build: Build | None) -> list[Element] | None:
-    lost = dependencies.lost_versions(build, element.node) if build and element.node else []
-    jar = next((edge.requested_path for edge in lost if edge.requested == version and edge.requested_path), None)
-    if not jar or not element.coordinate:
-        return None
-    other = replace(element, path=jar, coordinate=replace(element.coordinate, version=version))
-    return [other if x.path == element.path else x for x in loader.path]
-
-
-class _Advisor:
+class _BuildAdvisor:
     """A fix goes into the module that declares the dependency, so that one change mends all that use it."""
 
     def __init__(self, launch: Launch, build: Build) -> None:
@@ -187,13 +148,3 @@ class _Advisor:
 def _listed(names: Iterable[str]) -> str:
     *others, last = dict.fromkeys(names)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-_last: list[tuple[Launch, _Advisor]] = []
-
-
-def _advisor(launch: Launch, build: Build) -> _Advisor:
-    """One launch's findings share what has been read. An equal launch of a later scan does not: files change."""
-    advisor = next((advisor for known, advisor in _last if known is launch), None) or _Advisor(launch, build)
-    _last[:] = [(launch, advisor)]
-    return advisor

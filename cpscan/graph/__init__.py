@@ -1,1 +1,1 @@
-"""How entries relate: shadowing, duplicate definitions, references and dependencies."""
+"""How entries relate: shadowing, duplicate definitions, resources and dependencies."""

@@ -5,10 +5,11 @@ from typing import get_args
 
 from cpscan.formats.names import binary_name
 from cpscan.graph.likeness import compare
-from cpscan.graph.overlaps import Shadowing
+from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.model.errors import FormatError
 from cpscan.model.finding import Difference, Likeness
+from cpscan.model.overlaps import Shadowing
 from cpscan.store.cache import Cache
 from cpscan.store.workers import run_jobs
 
@@ -18,6 +19,7 @@ _RANK = {likeness: rank for rank, likeness in enumerate(get_args(Likeness))}
 
 Pair = tuple[Entry, Entry]
 Job = tuple[int, int, list[str]]
+Finish = Callable[[], dict[Shadowing, tuple[Difference, ...]]]
 
 
 class Comparisons:
@@ -25,13 +27,13 @@ class Comparisons:
         self._cache = cache
         self._known: dict[Pair, dict[str, Difference]] = {}
 
-    def start(self, shadowings: Sequence[Shadowing], *, beside: bool = False) -> Callable[[], list[list[Difference]]]:
-        """Workers compare while the caller goes on. The result has, for each shadowing and name, how the hidden copy
-        that is least like the winner differs from it."""
+    def start(self, engine: Engine, shadowings: Sequence[Shadowing], *, beside: bool = False) -> Finish:
+        """Workers compare while the caller goes on."""
+        pairs = {shadowing: _pairs_of(engine, shadowing) for shadowing in shadowings}
         wanted: dict[Pair, set[str]] = {}
-        for winner, hidden, names, _ in shadowings:
-            for place in hidden:
-                wanted.setdefault((winner.entry, place.entry), set()).update(names)
+        for shadowing in shadowings:
+            for pair in pairs[shadowing]:
+                wanted.setdefault(pair, set()).update(shadowing.names)
         entries = list(dict.fromkeys(entry for pair in wanted for entry in pair))
         jobs: list[Job] = []
         for pair, names_ in wanted.items():
@@ -40,7 +42,7 @@ class Comparisons:
         many = sum(len(names) for _, _, names in jobs) > _WORTH_WORKERS
         results = run_jobs(_compare, entries, jobs, beside=beside) if many else (_compare(entries, job) for job in jobs)
 
-        def finish() -> list[list[Difference]]:
+        def finish() -> dict[Shadowing, tuple[Difference, ...]]:
             for differences, (one, other, compared) in zip(results, jobs):
                 self._known[entries[one], entries[other]].update(zip(compared, differences))
             for pair in {(entries[one], entries[other]) for one, other, _ in jobs}:
@@ -48,7 +50,7 @@ class Comparisons:
                     self._cache.store(key, self._known[pair])
             if self._cache:
                 self._cache.trim()
-            return [self._least_alike(shadowing) for shadowing in shadowings]
+            return {shadowing: self._least_alike(shadowing.names, pairs[shadowing]) for shadowing in shadowings}
 
         return finish
 
@@ -65,10 +67,16 @@ class Comparisons:
             return []
         return list(filter(new.__contains__, hidden.classes)) if new else []
 
-    def _least_alike(self, shadowing: Shadowing) -> list[Difference]:
-        names = sorted(shadowing.names)
-        copies = [map(self._known[shadowing.winner.entry, x.entry].__getitem__, names) for x in shadowing.hidden]
-        return [max(row, key=lambda x: _RANK[x.likeness]) for row in zip(*copies)]
+    def _least_alike(self, names: Sequence[str], pairs: list[Pair]) -> tuple[Difference, ...]:
+        copies = [map(self._known[pair].__getitem__, names) for pair in pairs]
+        if len(copies) == 1:
+            return tuple(copies[0])
+        return tuple(max(row, key=lambda x: _RANK[x.likeness]) for row in zip(*copies))
+
+
+def _pairs_of(engine: Engine, shadowing: Shadowing) -> list[Pair]:
+    winner = engine.place_of(shadowing.winner).entry
+    return [(winner, engine.place_of(hidden).entry) for hidden in shadowing.hidden]
 
 
 def _key(pair: Pair) -> str | None:

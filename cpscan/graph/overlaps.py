@@ -1,107 +1,105 @@
 """Which copies never load, which names two loaders define, and which packages lie in several entries."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
-from cpscan.loading.engine import Engine, order_is_guaranteed
+from cpscan.loading.engine import Engine
+from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
+from cpscan.model.overlaps import Shadowing, Shadows
 
-
-class Shadowing(NamedTuple):
-    """The names that one set of entries all hold. The set is the same whichever of them wins."""
-
-    winner: Place
-    hidden: tuple[Place, ...]
-    names: list[str]
-    unserved: list[str]  # the winner is a module that owns their package and has no such class
-
-    @property
-    def places(self) -> tuple[Place, ...]:
-        return self.winner, *self.hidden
-
-    @property
-    def order_guaranteed(self) -> bool:
-        return order_is_guaranteed(*self.places)
-
-
-def same_file(one: Place, other: Place) -> bool:
-    """Two names for one file, in one loader: a link, or a manifest's other spelling."""
-    return one.loader == other.loader and one.entry.identity == other.entry.identity
-
-
-def without_package_info(place: Place, package: str) -> set[str]:
-    return place.entry.packages[package].keys() - {f"{package}/package-info"}
+_Rivals = tuple[Place, ...]  # the winner, and then the entries that it hides
 
 
 class Overlaps:
+    """Only the packages that the engine calls contested are looked into."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.lost: dict[Place, set[str]] = {place: set() for place in engine.places}  # what it never defines
-        self.split: dict[tuple[Place, ...], list[str]] = {}  # the packages that these entries of one loader share
-        self._shadowings: dict[tuple[Place, ...], Shadowing] = {}
-        self._holders: dict[str, list[Place]] = {}
-        for place in engine.places:
-            for package in place.entry.packages:
-                self._holders.setdefault(package, []).append(place)
-        for package, places in self._holders.items():
-            for name in dict.fromkeys(place.loader for place in places):
-                suppliers = engine.suppliers(engine.loaders[name], package)
-                own = [place for place in places if place.loader == name]
-                if len(suppliers) > 1 or suppliers != own:
-                    self._settle(package, own, suppliers)
-        self.shadowings = list(self._shadowings.values())
-
-    def _settle(self, package: str, places: list[Place], suppliers: list[Place]) -> None:
-        loader = self._engine.loaders[places[0].loader]
-        losers: dict[str, tuple[Place, ...]] = {}
-        won = dict(self._engine.winners(loader, package))
-        for place in places:
-            lost = without_package_info(place, package) - won.get(place, {}).keys()
-            self.lost[place] |= lost
-            if place.serves is None or place.serves(f"{package}/"):
-                losers |= {name: (*losers.get(name, ()), place) for name in lost}
-        owner = next((place for place in reversed(suppliers) if place.module), None)
-        by_set: dict[tuple[Place | None, tuple[Place, ...]], list[str]] = {}
-        winners = {name: place for place, rows in won.items() for name in rows}
-        for name, hidden in losers.items():
-            found = winners.get(name) or self._engine.find(loader, name, assume=False)
-            by_set.setdefault((found, hidden), []).append(name)
-        for (found, hidden), names in by_set.items():
-            winner = found if found and found in suppliers else owner
-            files = {place.entry.identity: place for place in hidden if winner and not same_file(winner, place)}
-            if winner and (hidden := tuple(files.values())):
-                shadowing = self._shadowings.setdefault((winner, *hidden), Shadowing(winner, hidden, [], []))
-                (shadowing.names if winner is found else shadowing.unserved).extend(names)
-        serving = tuple(place for place in places if self.live(place, package))
-        if len(serving) > 1:
-            self.split.setdefault(serving, []).append(package)
+        self._lost: dict[Place, set[str]] = {}  # the classes that an entry's own loader does not take from it
+        for loader in dict.fromkeys(place.loader for place in engine.places):
+            for place, rows in engine.visible(engine.loaders[loader]):
+                if rows and place.loader == loader:
+                    names = (place.entry.classes[row] for row in rows)
+                    self._lost[place] = {name for name in names if not name.endswith("/package-info")}
 
     def live(self, place: Place, package: str) -> set[str]:
-        return without_package_info(place, package) - self.lost[place]
+        """The classes of the package that this entry defines. `package-info` repeats by design, and is left out."""
+        names = set(place.entry.packages[package]).difference(self._lost.get(place, ()))
+        names.discard(f"{package}/package-info")
+        return names
+
+    def _defines_some(self, place: Place, package: str) -> bool:
+        lost, package_info = self._lost.get(place, ()), f"{package}/package-info"
+        return any(name not in lost and name != package_info for name in place.entry.packages[package])
+
+    def _contested_by_loader(self) -> Iterator[tuple[Loader, str, list[Place]]]:
+        """Each contested package, with each loader that holds it and that loader's own entries."""
+        for package, places in self._engine.contested.items():
+            for name in dict.fromkeys(place.loader for place in places):
+                yield self._engine.loaders[name], package, [place for place in places if place.loader == name]
 
     @cached_property
-    def _shared(self) -> dict[Place, set[str]]:
-        """For each entry, the names that it loses, or wins only by an order that nothing guarantees."""
-        shared = {place: set(lost) for place, lost in self.lost.items()}
-        for shadowing in self.shadowings:
+    def shadows(self) -> Shadows:
+        found: dict[_Rivals, tuple[list[str], list[str]]] = {}
+        for loader, package, places in self._contested_by_loader():
+            for rivals, names, is_served in self._shadowed(loader, package, places):
+                served, unserved = found.setdefault(rivals, ([], []))
+                (served if is_served else unserved).extend(names)
+        shadowings = []
+        # What an entry loses, and what it wins only by an order that nothing guarantees.
+        dispensable = {place: set(names) for place, names in self._lost.items()}
+        for (winner, *hidden), (served, unserved) in found.items():
+            infos = tuple(place.info for place in hidden)
+            shadowing = Shadowing(winner.info, infos, tuple(sorted(served)), tuple(sorted(unserved)))
+            shadowings.append(shadowing)
             if not shadowing.order_guaranteed:
-                shared[shadowing.winner].update(shadowing.names)
-        return shared
+                dispensable.setdefault(winner, set()).update(served)
+        return Shadows(
+            tuple(shadowings),
+            {place.info: len(names) for place, names in self._lost.items() if names},
+            frozenset(place.info for place, names in dispensable.items() if 0 < place.entry.class_count <= len(names)),
+        )
 
-    def shared_by(self, one: Place, other: Place) -> list[str]:
-        both = (x for x in self.shadowings if one is not other and one in x.places and other in x.places)
-        return [name for shadowing in both for name in shadowing.names]
+    def _shadowed(self, loader: Loader, package: str, places: list[Place]) -> Iterator[tuple[_Rivals, list[str], bool]]:
+        """The names that each set of entries contests, and whether the winner has a copy of them."""
+        losers: dict[str, tuple[Place, ...]] = {}
+        for place in places:
+            if (lost := self._lost.get(place)) and place.serves_package(package):
+                for name in filter(lost.__contains__, place.entry.packages[package]):
+                    losers[name] = (*losers.get(name, ()), place)
+        if not losers:
+            return
+        engine = self._engine
+        winners = {name: place for place, won in engine.winners(loader, package) for name in won}
+        groups: dict[tuple[Place | None, tuple[Place, ...]], list[str]] = {}
+        for name, hidden in losers.items():
+            found = winners.get(name) or engine.find(loader, name, assume=False)
+            groups.setdefault((found, hidden), []).append(name)
+        suppliers = engine.suppliers(loader, package)
+        owner = next((place for place in reversed(suppliers) if place.module), None)
+        for (found, hidden), names in groups.items():
+            if winner := found if found in suppliers else owner:
+                files = {place.entry.identity: place for place in hidden if not _same_file(winner, place)}
+                if files:
+                    yield (winner, *files.values()), names, winner is found
 
-    def is_redundant(self, place: Place) -> bool:
-        """Whether other entries serve every class of it, or may on another machine."""
-        return 0 < place.entry.class_count <= len(self._shared[place])
+    @cached_property
+    def split(self) -> dict[tuple[Place, ...], list[str]]:
+        """The packages that one loader takes from each of these entries."""
+        split: dict[tuple[Place, ...], list[str]] = {}
+        for _, package, places in self._contested_by_loader():
+            serving = tuple(place for place in places if self._defines_some(place, package))
+            if len(serving) > 1:
+                split.setdefault(serving, []).append(package)
+        return split
 
     @cached_property
     def duplicates(self) -> dict[tuple[Place, Place], list[str]]:
         """The names that the loaders of two entries each define. The one nearer boot comes first."""
         engine, pairs = self._engine, dict[tuple[Place, Place], list[str]]()
-        for package, places in self._holders.items():
+        for package, places in engine.contested.items():
             for one, other in combinations(places, 2) if places[0].loader != places[-1].loader else ():
                 if one.loader != other.loader and (names := self.live(one, package) & self.live(other, package)):
                     pairs.setdefault((one, other), []).extend(names)
@@ -110,3 +108,8 @@ class Overlaps:
                     if names := {name for name in self.live(place, package) if jdk.entry.has_class(name)}:
                         pairs.setdefault((jdk, place), []).extend(names)
         return pairs
+
+
+def _same_file(one: Place, other: Place) -> bool:
+    """Two names for one file, in one loader: a link, or a manifest's other spelling."""
+    return one.loader == other.loader and one.entry.identity == other.entry.identity

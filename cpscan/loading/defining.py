@@ -1,5 +1,6 @@
 """Loading a class: finding it, then the checks of `defineClass` (JVMS 5.3.5), with the JVM's errors."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from cpscan.formats.classfile import (
@@ -29,14 +30,50 @@ _FIRST_WITH_INCOMPATIBLE_FINAL = 16
 DEEPEST = 200  # far past any real hierarchy; the JVM's own stack gives out too
 
 
+class LoadErrorKind(Enum):
+    ABSENT = auto()  # no entry has the culprit
+    UNREADABLE = auto()  # its bytes cannot be had
+    MALFORMED_MANIFEST = auto()
+    STALE_SIGNATURE = auto()  # the signature file does not fit the manifest
+    ALTERED = auto()  # the class has changed since it was signed
+    PROHIBITED_PACKAGE = auto()
+    TOO_NEW = auto()
+    PREVIEW = auto()  # it uses the preview features of its release, which this launch does not have
+    INVALID_VERSION = auto()
+    MALFORMED = auto()
+    WRONG_NAME = auto()
+    CIRCULAR = auto()
+    TOO_DEEP = auto()
+    EXTENDS_INTERFACE = auto()
+    IMPLEMENTS_CLASS = auto()
+    EXTENDS_FINAL = auto()
+    NOT_PERMITTED = auto()  # the supertype is sealed
+    NOT_PUBLIC = auto()  # the supertype is private to another run-time package
+    NOT_READ = auto()  # the class's module does not read the supertype's
+    NOT_EXPORTED = auto()  # the supertype's module does not export its package
+    OVERRIDES_FINAL = auto()
+
+
+class Objection(NamedTuple):
+    """A `LoadError` that is not yet tied to a class."""
+
+    kind: LoadErrorKind
+    throws: str
+    message: str
+
+
 class LoadError(NamedTuple):
     """What the JVM throws, and the class that is at fault: the one being defined, or a supertype of it."""
 
+    kind: LoadErrorKind
     throws: str
     message: str
     name: str  # the class whose definition fails first
     place: Place | None
     culprit: str
+    version: tuple[int, int] | None = None  # TOO_NEW, PREVIEW, INVALID_VERSION: the class file's major and minor
+    method: tuple[str, str] | None = None  # OVERRIDES_FINAL: its name and descriptor
+    declared_name: str | None = None  # WRONG_NAME: the class that the file holds
 
 
 class FinalMethod(NamedTuple):
@@ -63,7 +100,7 @@ class Definer:
     def load_class(self, loader: Loader, name: str, *, assume: bool = True) -> tuple[Place | None, LoadError | None]:
         place = self._engine.find(loader, name, assume=assume)
         if place is None:
-            return None, LoadError(NOT_FOUND, binary_name(name), name, None, name)
+            return None, LoadError(LoadErrorKind.ABSENT, NOT_FOUND, binary_name(name), name, None, name)
         return place, None if place.jdk or place.assumed else self.error_of(place, name)
 
     def error_of(self, place: Place, name: str) -> LoadError | None:
@@ -73,9 +110,10 @@ class Definer:
     def _define(self, place: Place, name: str) -> Defined | LoadError:
         key = place, name
         if key in self._under_way:
-            return LoadError("ClassCircularityError", name, name, place, name)
+            return LoadError(LoadErrorKind.CIRCULAR, "ClassCircularityError", name, name, place, name)
         if len(self._under_way) > DEEPEST:
-            return LoadError("StackOverflowError", f"{name} has too many superclasses", name, place, name)
+            message = f"{name} has too many superclasses"
+            return LoadError(LoadErrorKind.TOO_DEEP, "StackOverflowError", message, name, place, name)
         if key not in self._outcomes:
             self._under_way.add(key)
             self._outcomes[key] = self._check(place, name)
@@ -88,18 +126,24 @@ class Definer:
         try:
             data = place.entry.read_class(name)
         except FormatError as error:
-            return LoadError(NOT_FOUND, f"{binary_name(name)} ({error})", name, place, name)
+            return LoadError(LoadErrorKind.UNREADABLE, NOT_FOUND, f"{binary_name(name)} ({error})", name, place, name)
         if place.facts and place.facts.is_altered(place.entry.member(f"{name}.class") or "", data):
-            return LoadError("SecurityException", f"digest error for {name}.class", name, place, name)
+            message = f"digest error for {name}.class"
+            return LoadError(LoadErrorKind.ALTERED, "SecurityException", message, name, place, name)
         try:
-            if message := self._version_error(name, *version_of(data)):
-                return LoadError(TOO_NEW, message, name, place, name)
+            version = version_of(data)
+            if objection := self._version_objection(name, *version):
+                return LoadError(*objection, name, place, name, version=version)
             file = ClassFile(data)
             permitted = file.class_list("PermittedSubclasses") if file.major >= 61 else None
         except FormatError as error:
-            return LoadError("ClassFormatError", f"{error} in class file {name}", name, place, name)
+            message = f"{error} in class file {name}"
+            return LoadError(LoadErrorKind.MALFORMED, "ClassFormatError", message, name, place, name)
         if file.name != name:
-            return LoadError(NO_CLASS_DEF, f"{name} (wrong name: {file.name})", name, place, name)
+            message = f"{name} (wrong name: {file.name})"
+            return LoadError(
+                LoadErrorKind.WRONG_NAME, NO_CLASS_DEF, message, name, place, name, declared_name=file.name
+            )
         if not (place.jdk or place.assumed):
             for supertype in (*file.interfaces, *filter(None, [file.superclass])):
                 if failure := self._check_supertype(place, file, supertype):
@@ -132,65 +176,76 @@ class Definer:
                 overridden = f"{binary_name(final.owner)}.{method.name}{method.descriptor}"
                 message = f"class {binary_name(file.name)} overrides final method {overridden}"
                 throws = INCOMPATIBLE if self._engine.jdk.release >= _FIRST_WITH_INCOMPATIBLE_FINAL else "VerifyError"
-                return LoadError(throws, message, file.name, place, final.owner)
+                objection = Objection(LoadErrorKind.OVERRIDES_FINAL, throws, message)
+                return LoadError(*objection, file.name, place, final.owner, method=(method.name, method.descriptor))
         return None
 
-    def _version_error(self, name: str, major: int, minor: int) -> str | None:
+    def _version_objection(self, name: str, major: int, minor: int) -> Objection | None:
         newest, version = self._engine.jdk.release + RELEASE_TO_MAJOR, f"(class file version {major}.{minor})"
         if major > newest:
-            return (
+            message = (
                 f"{name} has been compiled by a more recent version of the Java Runtime {version}, "
                 f"this version of the Java Runtime only recognizes class file versions up to {newest}.0"
             )
+            return Objection(LoadErrorKind.TOO_NEW, TOO_NEW, message)
         if minor == PREVIEW_MINOR and major >= 55 and not (major == newest and self._engine.launch.vm.enable_preview):
-            return f"Preview features are not enabled for {name} {version}"
-        return f"{name} {version} was compiled with an invalid major version" if major < 45 else None
+            return Objection(LoadErrorKind.PREVIEW, TOO_NEW, f"Preview features are not enabled for {name} {version}")
+        if major < 45:
+            message = f"{name} {version} was compiled with an invalid major version"
+            return Objection(LoadErrorKind.INVALID_VERSION, TOO_NEW, message)
+        return None
 
     def _check_supertype(self, place: Place, file: ClassFile, supertype: str) -> LoadError | None:
         holder = self._engine.find(self._engine.loaders[place.loader], supertype)
         if holder is None:
-            return LoadError(NO_CLASS_DEF, supertype, file.name, place, supertype)
+            return LoadError(LoadErrorKind.ABSENT, NO_CLASS_DEF, supertype, file.name, place, supertype)
         parent = self._define(holder, supertype)
         if isinstance(parent, LoadError):
             return parent._replace(throws=NO_CLASS_DEF) if parent.throws == NOT_FOUND else parent
         objection = None if holder.entry.opaque else self._objection(place, file, holder, supertype, parent)
         return LoadError(*objection, file.name, place, supertype) if objection else None
 
-    def _objection(
-        self, place: Place, file: ClassFile, holder: Place, name: str, parent: Defined
-    ) -> tuple[str, str] | None:
+    def _objection(self, place: Place, file: ClassFile, holder: Place, name: str, parent: Defined) -> Objection | None:
         child, above, extends = f"class {binary_name(file.name)}", binary_name(name), name == file.superclass
         if extends and parent.flags & INTERFACE:
-            return INCOMPATIBLE, f"{child} has interface {above} as super class"
+            message = f"{child} has interface {above} as super class"
+            return Objection(LoadErrorKind.EXTENDS_INTERFACE, INCOMPATIBLE, message)
         if not extends and not parent.flags & INTERFACE:
-            return INCOMPATIBLE, f"{child} can not implement {above}, because it is not an interface"
+            message = f"{child} can not implement {above}, because it is not an interface"
+            return Objection(LoadErrorKind.IMPLEMENTS_CLASS, INCOMPATIBLE, message)
         if extends and parent.flags & FINAL:
             if self._engine.jdk.release < _FIRST_WITH_INCOMPATIBLE_FINAL:
-                return "VerifyError", "Cannot inherit from final class"
-            return INCOMPATIBLE, f"{child} cannot inherit from final class {above}"
+                return Objection(LoadErrorKind.EXTENDS_FINAL, "VerifyError", "Cannot inherit from final class")
+            message = f"{child} cannot inherit from final class {above}"
+            return Objection(LoadErrorKind.EXTENDS_FINAL, INCOMPATIBLE, message)
         if parent.permitted is not None and (file.name not in parent.permitted or holder.loader != place.loader):
             verb = "inherit from sealed class" if extends else "implement sealed interface"
-            return INCOMPATIBLE, f"{child} cannot {verb} {above}"
+            return Objection(LoadErrorKind.NOT_PERMITTED, INCOMPATIBLE, f"{child} cannot {verb} {above}")
         layer, package = self._engine.layer, package_of(name)
-        denial = layer.denial(place.module, holder.module, package) if layer else None
+        role = "superclass" if extends else "superinterface"
+        message = f"{child} cannot access its {role} {above}"
+        if layer and (denial := layer.denial(place.module, holder.module, package)):
+            reads = layer.reads(place.module, holder.module)
+            kind = LoadErrorKind.NOT_EXPORTED if reads else LoadErrorKind.NOT_READ
+            return Objection(kind, ILLEGAL_ACCESS, f"{message} because {denial}")
         same_package = package == package_of(file.name) and (holder.loader == place.loader or holder.assumed)
-        if denial or not (parent.flags & PUBLIC or same_package):
-            role = "superclass" if extends else "superinterface"
-            return ILLEGAL_ACCESS, f"{child} cannot access its {role} {above}" + (
-                f" because {denial}" if denial else ""
-            )
+        if not (parent.flags & PUBLIC or same_package):
+            return Objection(LoadErrorKind.NOT_PUBLIC, ILLEGAL_ACCESS, message)
         return None
 
 
-def refusal_of(place: Place, package: str, release: int) -> tuple[str, str] | None:
+def refusal_of(place: Place, package: str, release: int) -> Objection | None:
     """Why no class of this package can be defined from this entry, whatever its bytes."""
     if place.jdk or place.assumed:
         return None
     if malformed := place.malformed_for(package):
-        return NOT_FOUND, f"the manifest of {place.name} is malformed ({malformed})"
+        message = f"the manifest of {place.name} is malformed ({malformed})"
+        return Objection(LoadErrorKind.MALFORMED_MANIFEST, NOT_FOUND, message)
     if place.facts and not place.module and place.facts.stale_signature:
-        return "SecurityException", "Invalid signature file digest for Manifest main attributes"
+        message = "Invalid signature file digest for Manifest main attributes"
+        return Objection(LoadErrorKind.STALE_SIGNATURE, "SecurityException", message)
     trusted = place.loader == "boot" or (place.loader == "platform" and release > 8)
     if not trusted and f"{package}/".startswith("java/"):
-        return "SecurityException", f"Prohibited package name: {binary_name(package)}"
+        message = f"Prohibited package name: {binary_name(package)}"
+        return Objection(LoadErrorKind.PROHIBITED_PACKAGE, "SecurityException", message)
     return None

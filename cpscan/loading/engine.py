@@ -1,16 +1,20 @@
 """Delegation: which entries a loader tries for a name, in what order. Every other layer asks here."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from cpscan.formats.names import package_of
+from cpscan.loading.entries import Entry
+from cpscan.loading.jdk.boot_api import add_java_8_api
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.resolution import BootLayer
 from cpscan.loading.loaders import Loader, build_loaders
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import Place, coordinate_of
+from cpscan.model.coordinate import Coordinate
+from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
 
@@ -24,18 +28,48 @@ class Step(NamedTuple):
 
 
 class Engine:
-    """The loaders of one launch on one JDK."""
+    """The loaders of one launch on one JDK. What still holds of a `previous` launch is not worked out again."""
 
-    def __init__(self, launch: Launch, jdk: Jdk, scanner: Scanner) -> None:
+    def __init__(self, launch: Launch, jdk: Jdk, scanner: Scanner, previous: "Engine | None" = None) -> None:
         self.launch, self.jdk = launch, jdk
-        self.layer = BootLayer(jdk, launch.vm, scanner) if jdk.release > 8 else None
+        self.layer: BootLayer | None
+        if previous and previous.jdk is jdk and previous.launch.vm == launch.vm:
+            self.layer = previous.layer
+        else:
+            self.layer = BootLayer(jdk, launch.vm, scanner) if jdk.release > 8 else None
         self.loaders = build_loaders(launch, jdk, self.layer, scanner)
+        add_java_8_api(self.loaders["boot"], jdk, launch.vm)
+        self._coordinate_of: Callable[[Entry], Coordinate | None]
+        self._coordinate_of = previous._coordinate_of if previous else cache(coordinate_of)
         self._suppliers: dict[tuple[str, str], list[Place]] = {}
+        self._visible: dict[Loader, list[tuple[Place, Collection[int]]]] = {}
+        for loader in self.loaders.values():
+            for position, place in enumerate(loader.path, 1):
+                place.position = position
+            for place in (*loader.modules, *loader.path, *loader.resource_path, *loader.assumed):
+                place.java_release = jdk.release
+                place.coordinate_of = self._coordinate_of
 
     @cached_property
     def places(self) -> list[Place]:
         """Every entry that is not the JDK's, parents first."""
         return [x for loader in self.loaders.values() for x in loader.modules + loader.path if not x.jdk]
+
+    @cached_property
+    def _places_by_info(self) -> dict[LoaderEntry, Place]:
+        loaders = self.loaders.values()
+        places = [place for loader in loaders for place in (*loader.assumed, *loader.modules, *loader.path)]
+        # A module's stand-in for its undocumented packages is known only as their owner.
+        places += {module.places[-1] for module in self.layer.owners.values()} if self.layer else ()
+        return {place.info: place for place in places}
+
+    def place_of(self, entry: LoaderEntry) -> Place:
+        """The way back from `Place.info`."""
+        return self._places_by_info[entry]
+
+    def is_ancestor(self, above: str, below: str) -> bool:
+        """Whether the loader named `above` is the one named `below`, or among its parents."""
+        return self.loaders[above] in self.loaders[below].lineage
 
     def loader(self, name: str | None) -> Loader:
         """None is the application's own; ext and platform are one loader."""
@@ -99,6 +133,44 @@ class Engine:
                 yield place, rows
                 taken.update(rows if at + 1 < len(suppliers) else ())
 
+    @cached_property
+    def contested(self) -> dict[str, list[Place]]:
+        """The packages in which an entry may lose a class, each with the entries outside the JDK that hold it.
+
+        Any other package lies in one entry, which serves all of it to its own loader and to those below.
+        """
+        holders: dict[str, list[Place]] = {}
+        for place in self.places:
+            for package in place.entry.packages:
+                holders.setdefault(package, []).append(place)
+        claimed = set(self.layer.owners if self.layer else ())
+        for loader in self.loaders.values():
+            for place in (*loader.modules, *loader.path):
+                if place.jdk or place.module or place.serves:
+                    claimed.update(place.entry.package_names)
+        return {package: places for package, places in holders.items() if len(places) > 1 or package in claimed}
+
+    def visible(self, loader: Loader) -> list[tuple[Place, Collection[int]]]:
+        """Each entry outside the JDK that the loader can take classes from, with the rows that it does not take.
+
+        A row is an index into `entry.classes`. The entries that a build only compiles against are not among them.
+        """
+        if loader not in self._visible:
+            passed_over: dict[Place, set[int]] = {x: set() for x in self.places if self._may_take_from(loader, x)}
+            for package, places in self.contested.items():
+                won = dict(self.winners(loader, package))
+                for place in filter(passed_over.__contains__, places):
+                    rows, taken = place.entry.packages[package], won.get(place, {})
+                    if len(taken) < len(rows):
+                        passed_over[place].update(set(rows.values()).difference(taken.values()))
+            self._visible[loader] = list(passed_over.items())
+        return self._visible[loader]
+
+    def _may_take_from(self, loader: Loader, place: Place) -> bool:
+        # The platform loader also hands a module's packages down to the app loader.
+        asks_any_module = place.module is not None and loader.parent is not None
+        return bool(place.entry.classes) and (asks_any_module or self.is_ancestor(place.loader, loader.name))
+
     def copies(self, loader: Loader, name: str) -> list[Place]:
         """Every copy that the loader or its ancestors hold, tried or not, in search order."""
         package = package_of(name)
@@ -112,10 +184,11 @@ class Engine:
         parent_first = loader.spec.delegation == "parent-first" or _goes_to_parent(loader, package_of(name))
         return above + own if parent_first else own + above
 
-    def get_resources(self, loader: Loader, name: str) -> list[Place]:
+    def get_resources(self, loader: Loader, name: str, among: Container[Entry] | None = None) -> list[Place]:
+        """`among` spares the search of other entries."""
         found: dict[object, Place] = {}
         for place in self.resource_order(loader, name):
-            if serves_resource(place, name) and place.entry.member(name):
+            if (among is None or place.entry in among) and serves_resource(place, name) and place.entry.member(name):
                 found.setdefault(place.module.name if place.module else place, place)  # a patch hides its module's
         return list(found.values())
 
@@ -128,11 +201,6 @@ def serves_resource(place: Place, name: str) -> bool:
     if place.module.open or name.endswith((".class", "/")) or package not in (place.module.packages or ()):
         return True
     return place.module.opens.get(package) == ()
-
-
-def order_is_guaranteed(winner: Place, *others: Place) -> bool:
-    unordered = winner.element.unordered
-    return not unordered or all(winner.loader != x.loader or unordered != x.element.unordered for x in others)
 
 
 def _passes_on(place: Place, suppliers: list[Place], package: str) -> bool:

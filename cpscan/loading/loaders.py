@@ -28,7 +28,7 @@ class Loader:
         holders: dict[str, list[Place]] = {}
         for place in self.path:
             for package in place.entry.package_names:
-                if not place.serves or place.serves(f"{package}/"):
+                if place.serves_package(package):
                     holders.setdefault(package, []).append(place)
         return holders
 

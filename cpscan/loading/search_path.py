@@ -9,9 +9,17 @@ from cpscan.inputs.coordinates import identify
 from cpscan.loading.entries import Entry, JarEntry
 from cpscan.loading.jar_facts import JarFacts
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.launch import Element
+from cpscan.model.entry import LoaderEntry
+from cpscan.model.entry import short_name as short_name
+from cpscan.model.flaws import SkipKind, SkippedEntry
+from cpscan.model.launch import NESTED, Element
 
 ABSENT = "it does not exist"
+
+
+def coordinate_of(entry: Entry) -> Coordinate | None:
+    """What a jar's path and content say that it is."""
+    return identify(entry.path, entry.archive) if isinstance(entry, JarEntry) and entry.size else None
 
 
 class Place:
@@ -25,16 +33,38 @@ class Place:
         self.module: ModuleDescriptor | None = None
         self.jdk = False
         self.assumed = False  # it only satisfies references
+        self.position: int | None = None  # on its loader's path, from 1
+        self.java_release = 0
+        # The engine replaces it with one that remembers, since the next launch has the same entries.
+        self.coordinate_of: Callable[[Entry], Coordinate | None] = coordinate_of
 
     @cached_property
-    def coordinate(self) -> Coordinate | None:
-        if self.element.coordinate or self.jdk or not isinstance(self.entry, JarEntry):
-            return self.element.coordinate
-        return identify(self.path, self.entry.archive) if self.entry.size else None
+    def info(self) -> LoaderEntry:
+        """As a plain value. Ask only once the engine is built."""
+        return LoaderEntry(
+            path=self.path,
+            name=self.name,
+            loader=self.loader,
+            position=self.position,
+            coordinate=self.coordinate,
+            own=self.element.own,
+            jdk=self.jdk,
+            java_release=self.java_release,
+            assumed=self.assumed,
+            opaque=self.entry.opaque,
+            unordered=self.element.unordered,
+            node=self.element.node,
+            module=self.module.name if self.module else None,
+            class_count=0 if self.jdk else self.entry.class_count,
+            size=self.entry.size,
+        )
 
-    def is_released_with(self, other: "Place") -> bool:
-        one, two = self.coordinate, other.coordinate
-        return self is other or bool(one and two and one.version == two.version and one.group == two.group)
+    @property
+    def coordinate(self) -> Coordinate | None:
+        return self.element.coordinate or (None if self.jdk else self.coordinate_of(self.entry))
+
+    def serves_package(self, package: str) -> bool:
+        return self.serves is None or self.serves(f"{package}/")
 
     def malformed_for(self, package: str) -> str | None:
         """Why its manifest cannot be read, if defining a class of this package needs it."""
@@ -53,11 +83,20 @@ class Skipped:
         self.name = short_name(self.path)
         self.listed = True  # the path itself has it, and not only a manifest
 
+    @cached_property
+    def kind(self) -> SkipKind:
+        if self.problem is ABSENT:
+            return "absent"
+        outermost_file = self.path.partition(NESTED)[0]
+        return "malformed" if os.access(outermost_file, os.R_OK) else "unreadable"
 
-def short_name(path: str) -> str:
-    """A jar's file name; for a folder, enough of its path to tell one module's `classes` from another's."""
-    if path.startswith("jrt:") or "." in os.path.basename(path):
-        return path if path.startswith("jrt:") else os.path.basename(path)
-    parts = path.split("/")
-    build = [n for n, part in enumerate(parts) if part in ("target", "build", "WEB-INF", "BOOT-INF")]
-    return "/".join(parts[max(1, build[-1] - 1) :] if build and len(parts) - build[-1] < 5 else parts[-1:])
+    @property
+    def info(self) -> SkippedEntry:
+        return SkippedEntry(
+            path=self.path,
+            kind=self.kind,
+            problem=self.problem,
+            named_by=self.named_by.info if self.named_by else None,
+            listed=self.listed,
+            build_output=self.element.build_output,
+        )

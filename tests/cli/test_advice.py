@@ -54,11 +54,20 @@ def test_a_fix_says_what_it_clears_and_is_right(cli, example):
     assert cli("scan", "app.jar").status == 0
 
 
-def test_fixes_past_the_budget_are_owned_up_to(cli, example, monkeypatch):
-    monkeypatch.setattr(rechecking, "BUDGET", 0)
-    hurried, thorough = (cli("scan", "app.jar", *options).out for options in ((), ("--check-fixes",)))
-    assert "(re-checked" not in hurried
-    assert "(re-checked" in thorough and "--check-fixes tries them all" not in thorough
+def test_fixes_are_rechecked_with_or_without_the_option(cli, example):
+    plain, asked = (cli("scan", "app.jar", *options).out for options in ((), ("--check-fixes",)))
+    assert "(re-checked" in plain
+    assert plain == asked
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_workers_recheck_as_one_process_does(cli, listing, monkeypatch, jobs):
+    listing(reverse=False)
+    alone = cli("scan", *WILDCARD).findings()
+    monkeypatch.setattr(rechecking, "_WORTH_WORKERS", 0)
+    monkeypatch.setenv("CPSCAN_JOBS", jobs)
+    assert any(finding["recheck"] for finding in alone)
+    assert cli("scan", *WILDCARD).findings() == alone
 
 
 def test_other_classifiers_of_a_jar_are_not_called_redundant(cli, example):

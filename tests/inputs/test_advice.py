@@ -1,6 +1,10 @@
+from functools import reduce
+
 import pytest
 
-from cpscan.fixes.advice import advise, apply_remedy
+from cpscan.analysis.edits import edited
+from cpscan.fixes.advice import Advisor, advise
+from cpscan.fixes.edits import edits_for
 from cpscan.graph.dependencies import dependency_paths, lost_versions
 from cpscan.model.finding import Finding, Remedy
 from tests.inputs.making import dependencies, install, jar, launch, loader, pom, write
@@ -21,6 +25,11 @@ def advised(launch, action, artifact, other=""):
     path = entry(launch, artifact)
     remedies = (Remedy(action, path, other),)
     return advise(Finding(rule="r", kind="k", message="m", fix="f", entries=(path,), remedies=remedies), launch)
+
+
+def apply_remedy(launch, remedy):
+    edits = edits_for(remedy, launch, Advisor(launch).whole_graph)
+    return reduce(edited, edits, launch) if edits else None
 
 
 def compact(snippet):

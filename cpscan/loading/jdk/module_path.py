@@ -12,9 +12,10 @@ from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.layout import children
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import ABSENT, Place, Skipped
+from cpscan.loading.search_path import Place, Skipped
 from cpscan.loading.services import service_files
 from cpscan.model.errors import FormatError
+from cpscan.model.flaws import ModuleRefusal, RefusalKind
 from cpscan.model.launch import Element
 
 _KEYWORDS = """_ abstract assert boolean break byte case catch char class const continue default do double else enum
@@ -29,27 +30,29 @@ class ModulePath:
         self.modules: dict[str, Place] = {}
         self.hidden: list[tuple[Place, Place]] = []  # a module, and a later one of its name
         self.skipped: list[Skipped] = []
-        self.refusals: list[tuple[str, list[str]]] = []  # a FindException's message, and the entries at fault
+        self.refusals: list[ModuleRefusal] = []
         for path in paths:
             in_folder: dict[str, Place] = {}
             for candidate in _candidates(path):
                 place = scanner.open(Element(os.path.realpath(candidate)), release)
                 if isinstance(place, Skipped):
                     self.skipped.append(place)
-                    if place.problem != ABSENT:
-                        self.refusals.append((f"Error reading module: {place.name}", [place.path]))
+                    if place.kind != "absent":
+                        self._refuse("invalid-module", f"Error reading module: {place.name}", place.path)
                     continue
                 try:
                     place.module = module = _descriptor(place.entry, os.path.basename(candidate), release)
                 except FormatError as error:
-                    self.refusals.append(
-                        (f"Unable to derive module descriptor for {place.name}: {error}", [place.path])
-                    )
+                    message = f"Unable to derive module descriptor for {place.name}: {error}"
+                    self._refuse("invalid-module", message, place.path)
                     continue
                 if (twin := in_folder.setdefault(module.name, place)) is not place:
-                    self.refusals.append((f"Two versions of module {module.name} found", [twin.path, place.path]))
+                    self._refuse("two-versions", f"Two versions of module {module.name} found", twin.path, place.path)
                 elif (first := self.modules.setdefault(module.name, place)).path != place.path:
                     self.hidden.append((first, place))
+
+    def _refuse(self, kind: RefusalKind, message: str, *entries: str) -> None:
+        self.refusals.append(ModuleRefusal(kind, "FindException", message, entries))
 
 
 def _candidates(path: str) -> list[str]:

@@ -13,6 +13,7 @@ from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.module_path import ModulePath, packages_of
 from cpscan.loading.scanner import Scanner
 from cpscan.loading.search_path import Place, Skipped
+from cpscan.model.flaws import ModuleRefusal, RefusalKind
 from cpscan.model.launch import Element, VmOptions
 
 _UNNAMED = "ALL-UNNAMED"
@@ -23,21 +24,12 @@ class Module(NamedTuple):
     places: list[Place]  # patches, then the module itself
 
 
-class Refusal(NamedTuple):
-    """Why the JVM will not start."""
-
-    throws: str
-    message: str
-    entries: list[str]
-    packages: tuple[str, ...] = ()
-
-
 class BootLayer:
     def __init__(self, jdk: Jdk, vm: VmOptions, scanner: Scanner) -> None:
         self._jdk, self._vm = jdk, vm
         upgrade, path = (ModulePath(paths, scanner, jdk.release) for paths in (vm.upgrade_module_path, vm.module_path))
         self.skipped, self.hidden = upgrade.skipped + path.skipped, upgrade.hidden + path.hidden
-        self.refusals = [Refusal("FindException", *refusal) for refusal in upgrade.refusals + path.refusals]
+        self.refusals = upgrade.refusals + path.refusals
         system = {}
         for entry in jdk.modules:
             place = system[entry.descriptor.name] = Place(Element(entry.path), entry)
@@ -71,6 +63,7 @@ class BootLayer:
             return
         rest = Place(Element(entry.path), entry.undocumented)
         rest.loader, rest.module, rest.jdk = entry.loader, entry.descriptor, True
+        rest.java_release = self._jdk.release
         searched = Module(descriptor, [*places[:-1], rest])
         for package in entry.undocumented.packages:
             if self.owners[package].places is places:
@@ -112,7 +105,8 @@ class BootLayer:
                 continue
             if name not in self._visible:
                 message = f"Module {name} not found" + (f", required by {user.descriptor.name}" if user else "")
-                self.refusals.append(Refusal("FindException", message, [user.places[-1].path] if user else []))
+                entries = (user.places[-1].path,) if user else ()
+                self.refusals.append(ModuleRefusal("module-not-found", "FindException", message, entries))
                 continue
             module = resolved[name] = self._visible[name]
             needed = list(module.descriptor.requires)
@@ -138,14 +132,14 @@ class BootLayer:
             )
             throws = "ResolutionException" if seen else "LayerInstantiationException"
             message = f"Package {binary_name(packages[0])} in both module {one} and module {other}"
-            self._refuse(throws, message, (one, other), tuple(packages))
+            self._refuse("split-package", throws, message, (one, other), packages)
 
     def _check_module(self, module: ModuleDescriptor) -> None:
         """What else the JVM asks of a module that is not its own."""
         for package in module.packages or ():
             if f"{package}/".startswith("java/") and self.modules[module.name].places[-1].loader == "app":
                 message = f"Prohibited package name: {binary_name(package)}"
-                self._refuse("LayerInstantiationException", message, [module.name])
+                self._refuse("invalid-module", "LayerInstantiationException", message, [module.name])
                 break
         if module.automatic:
             return
@@ -153,19 +147,25 @@ class BootLayer:
             owner = self.owners.get(package)
             if not (owner and self._sees(module, owner.descriptor.name, package)):
                 message = f"Module {module.name} does not read a module that exports {binary_name(package)}"
-                self._refuse("ResolutionException", message, [module.name])
+                self._refuse("service-not-read", "ResolutionException", message, [module.name])
         # Each cycle is reported once, from the first of its names.
         paths, seen = [[module.name]], set()
         for path in paths:
             for name in self._required(self.modules[path[-1]].descriptor):
                 if name == module.name:
-                    self._refuse("ResolutionException", f"Cycle detected: {' -> '.join([*path, name])}", path)
+                    message = f"Cycle detected: {' -> '.join([*path, name])}"
+                    self._refuse("cycle", "ResolutionException", message, path)
                 elif name > module.name and name not in seen:
                     seen.add(name)
                     paths.append([*path, name])
 
-    def _refuse(self, throws: str, message: str, modules: Iterable[str], packages: tuple[str, ...] = ()) -> None:
-        self.refusals.append(Refusal(throws, message, [self.modules[x].places[-1].path for x in modules], packages))
+    def _refuse(
+        self, kind: RefusalKind, throws: str, message: str, modules: Iterable[str], packages: Iterable[str] = ()
+    ) -> None:
+        places = [self.modules[name].places[-1] for name in modules]
+        entries = [place.entry for place in places if not place.jdk]
+        classes = (name for package in packages for entry in entries for name in entry.packages.get(package, ()))
+        self.refusals.append(ModuleRefusal(kind, throws, message, tuple(x.path for x in places), tuple(classes)))
 
     def _sees(self, reader: ModuleDescriptor, name: str, package: str) -> bool:
         """As the resolver has it, to which neither an opening nor an option counts."""
@@ -189,7 +189,10 @@ class BootLayer:
             read += [x for x in (*through.transitive, *implied) if x not in read and x in self.modules]
         return read
 
-    def _reads(self, reader: ModuleDescriptor, target: ModuleDescriptor | None) -> bool:
+    def reads(self, reader: ModuleDescriptor | None, target: ModuleDescriptor | None) -> bool:
+        """For two different modules. None is the unnamed module, which reads every other."""
+        if reader is None:
+            return True
         name = target.name if target else _UNNAMED
         return reader.automatic or f"{reader.name}={name}" in self._vm.add_reads or name in self._read_by(reader)
 
@@ -198,7 +201,7 @@ class BootLayer:
         if (reader and reader.name) == (target and target.name):
             return None
         who = f"module {reader.name}" if reader else "unnamed module"
-        if reader and not self._reads(reader, target):
+        if not self.reads(reader, target):
             return f"{who} does not read " + (f"module {target.name}" if target else "unnamed module")
         if target is None or self._exports(target, package, reader.name if reader else None):
             return None

@@ -1,39 +1,32 @@
 """Which entries refer to which, and so which ones the entry points can reach at all."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cpscan.analysis.entry_cache import EntryCache
 from cpscan.analysis.linker import Linker
 from cpscan.formats.arrays import where
 from cpscan.formats.names import binary_name, internal_name
-from cpscan.loading.entries import Entry
 from cpscan.loading.search_path import Place
-
-_DESCRIPTOR = re.compile(
-    r"[^/]*\.(xml|properties|conf|ya?ml|json)"
-    r"|META-INF/services/.*/.*"
-    r"|META-INF/(?!(maven|services|versions|native-image|proguard)/|licen|notice|dependencies|index\.list)"
-    r"(?!.*\.(mf|sf|rsa|dsa|ec|md|txt|html|kotlin_module|so|dll|jnilib|dylib)$).*",
-    re.IGNORECASE,
-)
-_CLASS_NAME = re.compile(rb"(?:[a-z_][\w$]*\.)+[A-Z][\w$]*")
-_WORDS = bytes(x if re.match(rb"[\w$.]", bytes([x])) else ord(" ") for x in range(256))
-_LARGEST_DESCRIPTOR = 1 << 20
-_KNOWN = WeakKeyDictionary[Entry, list[tuple[str, str]]]()  # the modules of a build share most entries
 
 
 class Reference(NamedTuple):
-    classes: int  # how many of the target's classes are named
-    how: str  # one of them, in words
+    """Why one entry leads to another."""
+
+    # code: its classes name the target's. service: it has a service that the target provides.
+    # provider: it lists a provider that the target holds. descriptor: one of its resources names a class.
+    kind: Literal["code", "service", "provider", "descriptor"]
+    name: str  # the binary name of one such class or service
+    classes: int = 1  # how many of the target's classes are named
+    resource: str = ""  # the descriptor
 
 
 class References:
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, entry_cache: EntryCache) -> None:
+        self._entry_cache = entry_cache
         self._linker, self._table, self._engine = linker, linker.table, linker.engine
 
     @cached_property
@@ -49,20 +42,19 @@ class References:
         starts = where(np.diff(keys >> 32, prepend=-1, append=-1))
         for key, count in zip(keys[starts[:-1]].tolist(), np.diff(starts).tolist()):
             source, target = (table.places[number] for number in divmod(key >> 32, len(table.places)))
-            edges[source][target] = Reference(count, f"names {binary_name(table.names[key & 0xFFFFFFFF])}")
+            edges[source][target] = Reference("code", binary_name(table.names[key & 0xFFFFFFFF]), count)
         for service, providers in self._linker.providers.by_service.items():
             for provider in providers:
                 home = self._engine.find(self._linker.providers.context_of(provider.place), service)
-                how = f"has the service {binary_name(service)}, which it provides"
                 if home in edges and home is not provider.place:
-                    edges[home].setdefault(provider.place, Reference(1, how))
+                    edges[home].setdefault(provider.place, Reference("service", binary_name(service)))
                 if (
                     provider.row is not None
                     and 0 <= provider.row < table.linked
                     and table.place_of(provider.row) is not provider.place
                 ):
                     edges[provider.place].setdefault(
-                        table.place_of(provider.row), Reference(1, f"lists {binary_name(provider.name)}")
+                        table.place_of(provider.row), Reference("provider", binary_name(provider.name))
                     )
         return edges
 
@@ -109,16 +101,18 @@ class References:
                     self.edges[place].setdefault(target, reference)
         # An entry whose descriptor under META-INF names its own classes offers them to whatever reads such files.
         offered = [
-            x for x, targets in named.items() if x in targets and x not in reached and "META-INF/" in targets[x].how
+            x
+            for x, targets in named.items()
+            if x in targets and x not in reached and targets[x].resource.startswith("META-INF/")
         ]
         reached |= dict.fromkeys(offered)
         self._spread(reached, list(reached))
 
     def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
         loader, found = self._linker.providers.context_of(place), dict[Place, Reference]()
-        for name, resource in _names_in_descriptors(place.entry):
+        for name, resource in self._entry_cache.names_in_descriptors(place.entry):
             if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
-                found.setdefault(holder, Reference(1, f"names {name} in {resource}"))
+                found.setdefault(holder, Reference("descriptor", name, resource=resource))
         return found
 
     def path_to(self, place: Place) -> list[Place]:
@@ -129,15 +123,3 @@ class References:
             path.append(step)
             step = self.reached[step]
         return path[::-1]
-
-
-def _names_in_descriptors(entry: Entry) -> list[tuple[str, str]]:
-    """What looks like a class name, with the resource that has it."""
-    if entry not in _KNOWN:
-        _KNOWN[entry] = [
-            (word.decode(), resource)
-            for resource in sorted(filter(_DESCRIPTOR.fullmatch, entry.resources))
-            for word in dict.fromkeys(entry.read_resource(resource)[:_LARGEST_DESCRIPTOR].translate(_WORDS).split())
-            if _CLASS_NAME.fullmatch(word)
-        ]
-    return _KNOWN[entry]

@@ -1,0 +1,49 @@
+"""What has been read from entries, kept for every launch that shares them."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from cpscan.analysis.descriptors import names_in_descriptors
+from cpscan.graph.comparisons import Comparisons
+from cpscan.graph.resources import content_digest
+from cpscan.loading.engine import Engine
+from cpscan.loading.scanner import Scanner
+from cpscan.loading.search_path import Place
+from cpscan.loading.services import service_files
+
+if TYPE_CHECKING:
+    from cpscan.store.library import Library, Progress
+
+
+class EntryCache:
+    """The modules of a build and the what-ifs of a launch have most of their entries in common."""
+
+    def __init__(self, scanner: Scanner, *, on_disk: bool, progress: "Progress | None" = None) -> None:
+        self.scanner = scanner
+        self._on_disk = on_disk
+        self._progress = progress
+        self._service_files = cache(service_files)
+        self.names_in_descriptors = cache(names_in_descriptors)
+        self.content_digest = cache(content_digest)
+
+    @cached_property
+    def library(self) -> "Library":
+        from cpscan.store.library import Library
+
+        return Library(cache=self._on_disk, progress=self._progress)
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        return Comparisons(self.library.cache)
+
+    def read_classes(self, engines: Iterable[Engine]) -> None:
+        """Index every class of these launches, on all cores. Damaged classes are known only after this."""
+        self.library.load(place.entry for engine in engines for place in engine.places)
+
+    def services_of(self, place: Place) -> dict[str, tuple[str, ...]]:
+        """The providers of each service: those that a module declares, then those that service files list."""
+        listed = dict(self._service_files(place.entry))
+        for service, declared in place.module.provides.items() if place.module else ():
+            listed[service] = tuple(dict.fromkeys(declared + listed.get(service, ())))
+        return listed

@@ -1,0 +1,48 @@
+"""Split packages, and those among them that a seal or a signature keeps a loader from defining."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Literal
+
+from cpscan.graph.overlaps import Overlaps
+from cpscan.loading.search_path import Place
+from cpscan.model.overlaps import ClashingPackage, PackageClash, SplitPackages
+
+IsLoaded = Callable[[Place, str], bool]
+_Kind = Literal["sealed", "signers"]
+
+
+def split_packages(overlaps: Overlaps, is_loaded: IsLoaded) -> Iterator[SplitPackages]:
+    for places, packages in overlaps.split.items():
+        clashing: dict[tuple[_Kind, Place, Place], list[ClashingPackage]] = {}
+        for package in packages:
+            for one, other in combinations(places, 2):
+                if kind := _clash(overlaps, package, one, other):
+                    described = _describe(overlaps, package, (one, other), is_loaded)
+                    clashing.setdefault((kind, one, other), []).append(described)
+        clashes = (PackageClash(kind, one.info, other.info, tuple(x)) for (kind, one, other), x in clashing.items())
+        yield SplitPackages(tuple(place.info for place in places), tuple(packages), tuple(clashes))
+
+
+def _clash(overlaps: Overlaps, package: str, one: Place, other: Place) -> _Kind | None:
+    if not package or one.module or other.module or one.loader == "boot":
+        return None
+    if any(place.facts and place.facts.seals(package) for place in (one, other)):
+        return "sealed"
+    return "signers" if _signers(overlaps, one, package) != _signers(overlaps, other, package) else None
+
+
+def _signers(overlaps: Overlaps, place: Place, package: str) -> frozenset[bytes]:
+    member = place.entry.member(f"{min(overlaps.live(place, package))}.class")
+    return place.facts.signers(member) if place.facts and member else frozenset()
+
+
+def _describe(overlaps: Overlaps, package: str, places: tuple[Place, Place], is_loaded: IsLoaded) -> ClashingPackage:
+    classes: list[str] = []
+    loaded: list[list[str]] = []
+    for place in places:
+        names = sorted(overlaps.live(place, package))
+        classes += names
+        loaded.append([name for name in names if is_loaded(place, name)])
+    from_both = (*loaded[0], *loaded[1]) if all(loaded) else ()
+    return ClashingPackage(package, tuple(classes), from_both)
