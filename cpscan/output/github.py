@@ -1,4 +1,4 @@
-"""Annotations as GitHub Actions workflow commands. A step shows ten of each level, so gaps and the worst lead."""
+"""Annotations as GitHub Actions workflow commands. A step shows ten of each level, so gaps lead the warnings."""
 
 from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report
@@ -16,8 +16,9 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 def scan(report: Report) -> str:
     digest = Digest(report)
-    findings = [_annotation(item, digest) for item in digest.items]
-    return page([*map(_gap_annotation, digest.gaps), *findings])
+    errors = [_annotation(item, digest) for item in digest.items if item.finding.severity == "error"]
+    others = [_annotation(item, digest) for item in digest.items if item.finding.severity != "error"]
+    return page([*errors, *map(_gap_annotation, digest.gaps), *others])
 
 
 def _gap_annotation(gap: Gap) -> str:

@@ -112,7 +112,7 @@ def test_hostile_names_survive_json_unchanged():
 
 
 def test_hostile_names_make_one_annotation():
-    gap, line = render(hostile.report(), "github").splitlines()
+    line, gap = render(hostile.report(), "github").splitlines()
     assert gap.startswith("::warning title=gap[no-jdk]::")
     properties = line.split("::")[1]
     assert [part.partition("=")[0] for part in properties.split(",")] == ["error file", "line", "title"]
