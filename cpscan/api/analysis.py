@@ -46,7 +46,7 @@ class _Scan:
         return _Result(findings, analysis.has_entry_point if analysis.is_linked and analysis.entries else None)
 
 
-def analyse(session: Session, policy: Policy, rules: Collection[str], *, check_fixes: bool = False) -> list[Classpath]:
+def analyse(session: Session, policy: Policy, rules: Collection[str]) -> list[Classpath]:
     """Raises GapError where the application itself went unread."""
     engines = _engines(session)
     scan = _Scan(session, engines, policy.knowledge, rules)

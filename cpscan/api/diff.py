@@ -32,7 +32,7 @@ def diff(old: Target, new: Target, settings: Settings = DEFAULTS, *, progress: P
     if unread := [finding.message for finding in before.findings if is_unread(finding)]:
         raise InputError("\n  ".join(["cannot compare, since not all of the old classpath could be read:", *unread]))
     old_winners = winners(old_session)
-    after = assess(new_session, policy, check_fixes=settings.check_fixes)
+    after = assess(new_session, policy)
     new_winners = winners(new_session)
 
     # Modules are paired by name. One classpath on each side is the same one, whatever it is called.

@@ -37,7 +37,7 @@ def scan(
     session, policy = prepare(target, settings, progress)
     path = os.fspath(baseline) if baseline is not None else policy.baseline
     accepted = _baseline(path, update_baseline)  # first, so that a bad file does not wait for a long scan
-    report = assess(session, policy, check_fixes=settings.check_fixes)
+    report = assess(session, policy)
     if path is None:
         return report
     folder = pathlib.Path(path).resolve().parent
@@ -77,10 +77,10 @@ def _baseline(path: str | None, updating: bool) -> baselines.Baseline:
     return baselines.read(path)
 
 
-def assess(session: Session, policy: Policy, *, check_fixes: bool = False) -> Report:
+def assess(session: Session, policy: Policy) -> Report:
     """A scan that knows of no baseline."""
     rules = [rule for rule in policy.rules if rule != "banned"]
-    classpaths = analyse(session, policy, rules, check_fixes=check_fixes)
+    classpaths = analyse(session, policy, rules)
     if policy.bans and "banned" in policy.rules:
         classpaths = _with_bans(classpaths, session, policy)
     return judge(classpaths, policy)

@@ -91,13 +91,11 @@ def gate(
     fail_on: Annotated[
         FailOn | None, Option(help="The lowest severity that fails. By default, error.", show_default=False)
     ] = None,
-    check_fixes: Annotated[
-        bool, Option("--check-fixes", help="Try each fix on the model, however large the classpath.")
-    ] = False,
+    check_fixes: Annotated[bool, Option("--check-fixes", hidden=True)] = False,  # scripts pass it; it has no effect
 ) -> dict[str, Any]:
     """The part of the settings that only a verdict needs."""
     rules = tuple(name.strip() for names in rule or () for name in names.split(","))
-    return {"rules": rules, "fail_on": fail_on, "check_fixes": check_fixes}
+    return {"rules": rules, "fail_on": fail_on}
 
 
 def shared(command: Callable[..., int]) -> Callable[..., int]:

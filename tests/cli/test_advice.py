@@ -58,6 +58,7 @@ def test_fixes_are_rechecked_with_or_without_the_option(cli, example):
     plain, asked = (cli("scan", "app.jar", *options).out for options in ((), ("--check-fixes",)))
     assert "(re-checked" in plain
     assert plain == asked
+    assert "--check-fixes" not in cli("scan", "--help").out
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
