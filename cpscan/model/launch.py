@@ -36,6 +36,7 @@ class LoaderSpec(Struct, frozen=True):
     delegation: Delegation = "parent-first"
     main: tuple[str, ...] = ()  # binary names of classes whose `main` the launcher calls
     components: tuple[str, ...] = ()  # binary names of classes that a container or the JVM instantiates and calls
+    web_classes: tuple[str, ...] = ()  # binary names of the servlets, filters and listeners in its web.xml
     follows_class_path: bool = True  # whether a manifest's Class-Path counts
     # Package prefixes (`jakarta/servlet/`) that go to the parent first (True) or do not (False); the longest decides.
     parent_first: tuple[tuple[str, bool], ...] = ()

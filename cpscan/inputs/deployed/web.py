@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from cpscan.inputs.deployed.package import Package, directly_in
+from cpscan.inputs.deployed.web_xml import WEB_XML, web_classes
 from cpscan.inputs.launches import unversioned
 from cpscan.inputs.xml import Xml
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 WEBAPP = "webapp"
 _CLASSES, _LIB = "WEB-INF/classes/", "WEB-INF/lib/"
-MARKS = (_CLASSES, _LIB, "WEB-INF/web.xml")
+MARKS = (_CLASSES, _LIB, WEB_XML)
 _APIS = ("annotation/", "el/", "servlet/", "websocket/", "security/auth/message/")
 _TOMCAT = ("catalina/", "coyote/", "el/", "jasper/", "juli/", "naming/", "tomcat/")
 
@@ -35,11 +38,10 @@ def web_loader(
     label = _LIB.rstrip("/") if name == WEBAPP else f"{name}/{_LIB.rstrip('/')}"
     path += [Element(package.entry(jar), unordered=label) for jar in directly_in(package, _LIB)]
     settings = [x.get("delegate") for context in contexts if context is not None for x in context.findall("Loader")]
+    loader = LoaderSpec(name, parent, tuple(path), web_classes=web_classes(package), follows_class_path=False)
     if settings and settings[-1] == "true":
-        return LoaderSpec(name, parent, tuple(path), follows_class_path=False)
-    return LoaderSpec(
-        name, parent, tuple(path), "webapp", follows_class_path=False, parent_first=container_first(*namespaces)
-    )
+        return loader
+    return replace(loader, delegation="webapp", parent_first=container_first(*namespaces))
 
 
 def misplaced_jars(package: Package) -> tuple[tuple[str, str], ...]:
