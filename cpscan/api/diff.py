@@ -10,10 +10,10 @@ from msgspec import structs
 from cpscan.api.lookup import winners
 from cpscan.api.queries import Progress, Target, prepare
 from cpscan.api.scan import assess
-from cpscan.gate.baseline import compare
-from cpscan.gate.identity import Artifacts
 from cpscan.gate.judging import baseline_keys, identities, only_new
+from cpscan.model.comparison import compare
 from cpscan.model.errors import GapError, InputError
+from cpscan.model.identity import Artifacts
 from cpscan.model.report import Classpath, EntryInfo
 from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Settings, WinnerChange, entries_of, is_unread
 

@@ -9,10 +9,10 @@ from cpscan.api.diagnosis import diagnose
 from cpscan.api.gaps import refuse_blocking_gaps
 from cpscan.api.listing import classpath_of
 from cpscan.api.queries import Path, Target, prepare
-from cpscan.gate.identity import Artifacts
 from cpscan.inputs.text import read_text
 from cpscan.model.errors import InputError
 from cpscan.model.finding import Finding
+from cpscan.model.identity import Artifacts
 from cpscan.model.report import Explanation
 from cpscan.model.secrets import redact
 from cpscan.model.verdict import DEFAULTS, Settings, entries_of

@@ -8,7 +8,8 @@ from cpscan.formats.names import binary_name, internal_name
 from cpscan.inputs.launches import PROVIDED, amend, loader_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place, Skipped, short_name
+from cpscan.loading.search_path import Place, Skipped
+from cpscan.model.entry import short_name
 from cpscan.model.errors import GapError
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap

@@ -1,30 +1,21 @@
 """An engine's loaders as the plain values of a report."""
 
-import re
-
 from cpscan.api.gaps import gaps_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place, Skipped
+from cpscan.model.artifact_names import artifact_name
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
 from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
-
-_VERSION = re.compile(r"[-_]v?\d+(?:[.-][\w+]+)*?(?=(\.[a-zA-Z]ar|\.zip)?$)")
 
 
 def entry_info(place: Place | Skipped) -> EntryInfo:
     opened = place if isinstance(place, Place) else None
     coordinate = opened.coordinate if opened else place.element.coordinate
-    if coordinate:
-        artifact = (
-            coordinate.module if coordinate.group else coordinate.artifact
-        ) + f":{coordinate.classifier}".rstrip(":")
-    else:
-        artifact = _VERSION.sub("", place.name, 1).removesuffix(".jar")
     return EntryInfo(
         path=place.path,
         coordinate=str(coordinate) if coordinate and coordinate.group else None,
-        artifact=artifact,
+        artifact=artifact_name(place.name, coordinate),
         version=coordinate.version if coordinate else None,
         classes=len(opened.entry.classes) if opened and not opened.jdk else 0,
         size=opened.entry.size if opened else 0,

@@ -32,7 +32,8 @@ def which(session: Session, names: Sequence[str], *, resource: bool = False, loa
             choices = ", ".join(engine.launch.name for engine in engines)
             raise InputError(f"the answer for {answer.name} depends on the module; choose with --project: {choices}")
     # The JDK and its options can be asked about with no entry at all. Otherwise "not found" would then mislead.
-    if not any(x.entry for x in merged.values()) and all(x.vm == VmOptions() for x in session.launches):
+    is_plain_jdk = all(x.vm == VmOptions(properties=x.vm.properties) for x in session.launches)
+    if is_plain_jdk and not any(x.entry for x in merged.values()):
         session.require_an_entry()
     return list(merged.values())
 

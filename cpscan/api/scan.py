@@ -87,11 +87,11 @@ def assess(session: Session, policy: Policy) -> Report:
 
 
 def _with_bans(classpaths: list[Classpath], session: Session, policy: Policy) -> list[Classpath]:
-    from cpscan.fixes.advice import advise
+    from cpscan.fixes.advice import Advisor
 
     holders = {ban.package: class_names(session, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
     result = []
     for classpath, launch in zip(classpaths, session.launches, strict=True):
-        banned = (advise(finding, launch) for finding in bans.banned(classpath, policy.bans, holders))
+        banned = map(Advisor(launch).advise, bans.banned(classpath, policy.bans, holders))
         result.append(structs.replace(classpath, findings=(*classpath.findings, *banned)))
     return result

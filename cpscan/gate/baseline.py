@@ -12,7 +12,6 @@ from msgspec import Struct, ValidationError, convert, structs, to_builtins
 
 from cpscan.gate.sections import Section
 from cpscan.inputs.text import read_text
-from cpscan.model.comparison import compare as compare  # api/diff.py imports it from here
 from cpscan.model.errors import CpscanError, InputError
 from cpscan.model.identity import Identity
 from cpscan.model.verdict import Known

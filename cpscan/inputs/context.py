@@ -7,7 +7,6 @@ from functools import cached_property
 
 from cpscan.formats.archive import Archive, Archives
 from cpscan.formats.manifest import Attributes, read_manifest
-from cpscan.inputs.installed_jdks import home_of as home_of
 from cpscan.inputs.installed_jdks import home_on_path, homes_beside
 from cpscan.inputs.paths import real_path
 from cpscan.model.errors import FormatError, InputError

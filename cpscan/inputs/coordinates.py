@@ -4,6 +4,7 @@ import re
 
 from cpscan.formats.archive import Archive
 from cpscan.formats.manifest import read_manifest
+from cpscan.model.artifact_names import coordinate_in_name
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError
 
@@ -11,12 +12,6 @@ _GRADLE_CACHE = re.compile(r"/files-2\.1/([^/]+)/([^/]+)/([^/]+)/[0-9a-f]+/([^/]
 _MAVEN_LAYOUT = re.compile(r"/([^/]+)/([^/]+)/(\1-[^/]+)\.\w+$")
 _REPOSITORY_ROOT = re.compile(r"^.*/\.m2/repository/(?:cached/|installed/)?|^.*?/repository/")
 _POM_PROPERTIES = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
-_VERSIONED_NAME = re.compile(r"(.+?)-(\d+(?:\.\w+)+(?:[-+].*)?|\d+(?:-SNAPSHOT)?)")
-# What follows a version's numbers is part of the version only if it reads like one; the rest is a classifier.
-_QUALIFIER = (
-    r"\d[\w.]*|(?i:snapshot|alpha|beta|rc|cr|m|b|ea|pre|preview|dev|sp|final|ga|release|incubating|jre|android)"
-)
-_VERSION = re.compile(rf"([^-]+(?:-(?:{_QUALIFIER})[\d.]*)*)(?:-(.+))?")
 
 
 def identify(path: str, archive: Archive | None) -> Coordinate | None:
@@ -88,12 +83,8 @@ def _from_pom(stem: str, archive: Archive) -> Coordinate | None:
 
 
 def _from_name(stem: str, archive: Archive | None) -> Coordinate | None:
-    named = _VERSIONED_NAME.fullmatch(stem)
-    if not named or not (parts := _VERSION.fullmatch(named[2])):
-        return None
-    # `log4j-1.2-api-2.20.0`: the manifest tells which of the numbers is the version.
-    if archive and re.search(r"-\d", parts[2] or "") and (data := archive.manifest_bytes()):
-        version = read_manifest(data, main_only=True)[0].get("implementation-version")
-        if version and stem.endswith(f"-{version}"):
-            return Coordinate("", stem.removesuffix(f"-{version}"), version)
-    return Coordinate("", named[1], parts[1], parts[2] or "")
+    named = coordinate_in_name(stem)
+    # What looks like a classifier may hold the real version, which only the manifest tells.
+    if named and named.classifier and archive and (data := archive.manifest_bytes()):
+        return coordinate_in_name(stem, read_manifest(data, main_only=True)[0].get("implementation-version"))
+    return named

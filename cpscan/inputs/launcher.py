@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths
-from cpscan.inputs.context import Context, home_of
+from cpscan.inputs.context import Context
+from cpscan.inputs.installed_jdks import home_of
 from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.text import read_text
 from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
@@ -216,8 +217,12 @@ def _vm_options(options: Options, agents_boot_path: list[str], manifest: Mapping
         grants = [value.partition("=") for value in options.all(*names)]
         return tuple(f"{source}={target}" for source, _, targets in grants for target in listed([targets]))
 
+    def in_manifest(attribute: str) -> tuple[str, ...]:
+        return tuple(f"{package}=ALL-UNNAMED" for package in manifest.get(attribute, "").split())
+
     patches = [value.partition("=") for value in options.all("--patch-module")]
-    opened = f"{manifest.get('add-exports', '')} {manifest.get('add-opens', '')}".split()
+    opens = (*each_target("--add-opens"), *in_manifest("add-opens"))
+    properties = {name.removeprefix("-D"): value for name, value in options.pairs if name.startswith("-D")}
     instrument = ["java.instrument"] if options.all("-javaagent") else []
     return VmOptions(
         boot_prepend=joined(options.all("-Xbootclasspath/p")[::-1]),
@@ -231,8 +236,10 @@ def _vm_options(options: Options, agents_boot_path: list[str], manifest: Mapping
         add_modules=listed([*options.all("--add-modules"), *instrument]),
         limit_modules=listed(options.all("--limit-modules")[-1:]),
         patch_modules=tuple((module, joined([value])) for module, _, value in patches),
-        add_exports=(*each_target("--add-exports", "--add-opens"), *(f"{name}=ALL-UNNAMED" for name in opened)),
+        add_exports=(*each_target("--add-exports"), *in_manifest("add-exports"), *opens),
+        add_opens=opens,
         add_reads=each_target("--add-reads"),
         enable_preview=bool(options.all("--enable-preview")),
         verify=not options.all("-noverify", "-XX:-BytecodeVerificationRemote") and options.last("-Xverify") != "none",
+        properties=tuple(properties.items()),
     )

@@ -1,7 +1,6 @@
 """Making and amending launches."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,11 +12,6 @@ from cpscan.model.launch import Element, Launch, LoaderSpec, Start
 
 UNNAMED = "classpath"
 PROVIDED = "provided"  # the loader of what --provided names
-
-
-def unversioned(file: str) -> str:
-    """An application's name. Baselines are keyed by it, so it must survive a new version."""
-    return re.sub(r"(?:-\d|##).*|\.[jwe]ar$", "", file) or file
 
 
 def flat(path: Iterable[Element], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:

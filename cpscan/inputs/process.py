@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 
 from cpscan.inputs import paths
-from cpscan.inputs.context import home_of
+from cpscan.inputs.installed_jdks import home_of
 from cpscan.inputs.launcher import Invocation
 from cpscan.model.errors import InputError
 from cpscan.model.launch import NESTED, Launch

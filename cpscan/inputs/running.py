@@ -31,7 +31,7 @@ def _read(invocation: launcher.Invocation, context: Context) -> list[Launch]:
     launch = replace(launcher.launch_of(options, context), java_home=invocation.java_home)
     app = loader_of(launch)
     main = "".join(app.main)
-    properties = {name[2:]: value for name, value in options.pairs if name.startswith("-D")}
+    properties = dict(launch.vm.properties)
     if main == tomcat.BOOTSTRAP:
         home = paths.real_path(properties.get("catalina.home", "."), invocation.cwd)
         base = paths.real_path(properties.get("catalina.base", home), invocation.cwd)

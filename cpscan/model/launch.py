@@ -57,9 +57,12 @@ class VmOptions(Struct, frozen=True, kw_only=True):
     limit_modules: tuple[str, ...] = ()
     patch_modules: tuple[tuple[str, tuple[str, ...]], ...] = ()
     add_exports: tuple[str, ...] = ()  # MODULE/PACKAGE=TARGET, one target each; --add-opens too
+    add_opens: tuple[str, ...] = ()  # MODULE/PACKAGE=TARGET, one target each
     add_reads: tuple[str, ...] = ()  # MODULE=TARGET, one target each
     enable_preview: bool = False
     verify: bool = True
+    # Each -D property once, with the value that wins. A value may be a secret: never show or store one.
+    properties: tuple[tuple[str, str], ...] = ()
 
 
 class Start(Struct, frozen=True):
@@ -93,6 +96,9 @@ class Build(Struct, frozen=True):
     root: str
     dependencies: tuple[Dependency, ...] = ()
     file: str | None = None  # the module's pom.xml or build.gradle(.kts), if it was found
+    # Gradle names a module only by its path (`:app`), so these tell one build from another.
+    title: str | None = None  # the root project's name, if the build states one
+    folder: str | None = None  # the root project's folder
 
 
 class Launch(Struct, frozen=True, kw_only=True):

@@ -131,3 +131,17 @@ def test_jdk_that_is_not_here(work, monkeypatch):
         launch(class_path="a.jar", java_home=".")
     monkeypatch.delenv("JAVA_HOME")
     assert launch(class_path="a.jar").java_home is None
+
+
+def test_system_properties_come_from_variables_files_and_the_line(monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Dtool=1 -Dmode=tool -Dlast=tool")
+    monkeypatch.setenv("_JAVA_OPTIONS", "-Dlast=variable")
+    write("options", '-Dfile="a b=c"')
+    found = launch(command="java -Dmode=line -Dlast=line -Dflag @options Main -Dargument=1")
+    assert dict(found.vm.properties) == {"tool": "1", "mode": "line", "last": "variable", "flag": "", "file": "a b=c"}
+
+
+def test_an_opened_package_is_exported_too_but_not_the_reverse():
+    vm = launch(command="java --add-exports java.base/sun.a=ALL-UNNAMED --add-opens java.base/sun.b=m Main").vm
+    assert vm.add_exports == ("java.base/sun.a=ALL-UNNAMED", "java.base/sun.b=m")
+    assert vm.add_opens == ("java.base/sun.b=m",)

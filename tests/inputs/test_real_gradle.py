@@ -274,3 +274,21 @@ def test_gradle_build_by_folder_and_piped(gradle, work):
     write("core/build.gradle", "repositories.clear()\ndependencies { api 'demo:absent:1.0' }")
     refused = cpscan("scan", "--project", "core")
     assert refused.returncode == 2 and "demo:absent:1.0" in refused.stderr
+
+
+def test_module_with_only_generated_sources_is_not_built(gradle):
+    write("settings.gradle", SETTINGS + "include 'api', 'schemas'")
+    generator = """plugins { id 'java' }
+        sourceSets.main.java.srcDir tasks.register('generate', Copy) {
+            from 'src/main/idl'
+            into layout.buildDirectory.dir('generated/idl')
+            rename 'idl', 'java'
+        }"""
+    write("api/build.gradle", generator)
+    write("api/src/main/idl/Order.idl", "class Order {}")
+    write("schemas/build.gradle", "plugins { id 'java' }")
+    write("schemas/src/main/idl/Order.idl", "class Order {}")
+    assert {name: list(gaps(x)) for name, x in launches().items()} == {":api": ["not-built"], ":schemas": []}
+    gradle("classes")
+    built = launches("api")[":api"]
+    assert (gaps(built), built.build.title) == ({}, "demo")

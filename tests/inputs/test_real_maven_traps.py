@@ -207,3 +207,14 @@ def test_extension_jar_is_built_from_its_sources():
     with zipfile.ZipFile(EXTENSION) as jar:
         kept = {name: jar.read(name) for name in jar.namelist()}
     assert kept == members(str(jdk(17) / "bin/javac")), "run `python -m maven_extension.build` with JDK 17"
+
+
+def test_module_with_only_generated_sources_is_not_built():
+    modules = "<modules><module>grammar</module><module>schemas</module></modules>"
+    write("pom.xml", pom("demo:parent", f"<packaging>pom</packaging>{modules}{PLUGINS}"))
+    write("grammar/pom.xml", module("grammar", "", plugin("org.antlr:antlr4-maven-plugin:4.13.2", "antlr4")))
+    write("schemas/pom.xml", module("schemas", ""))
+    for name in ("grammar", "schemas"):
+        write(f"{name}/src/main/antlr4/Sum.g4", "grammar Sum; sum: '1+1';")
+    kinds = {x.name: [gap.kind for gap in x.gaps] for x in launches(".")}
+    assert kinds == {"demo:parent": [], "demo:grammar": ["not-built"], "demo:schemas": []}

@@ -273,3 +273,12 @@ def test_json_tree_with_sorted_keys(home, work):
     expected = lay_out("maven-tree.json", home, work)
     resaved = write("tree.json", json.dumps(json.loads(text_of("maven-tree.json")), sort_keys=True))
     assert shown(launch(resaved)) == expected["com.example.app:kitchen"]
+
+
+def test_a_sorted_list_says_that_its_order_is_unknown(home, work):
+    lay_out("maven-list.txt", home, work)
+    text = text_of("maven-list.txt")
+    lines = re.findall(r"(?m)^\[INFO\]    \S+:jar:.*\n", text)
+    resorted = write("list.txt", text.replace("".join(lines), "".join(sorted(lines, key=lambda x: x.split(":")))))
+    assert "estimated-order" in [gap.kind for gap in launch(resorted).gaps]
+    assert "estimated-order" not in [gap.kind for gap in launch(REPORTS / "maven-list.txt").gaps]

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cpscan.inputs import paths
+from cpscan.inputs.builds import generators
 from cpscan.inputs.text import read_text
 
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
+_ROOT_NAME = re.compile(r"""(?m)^(?:[^/\n]*[\s;])?rootProject\.name\s*=\s*["']([^"'$]+)["']""")
+_PLUGIN_LINE = re.compile(r"(?m)^\s*+(?:id|alias|apply|plugins|antlr)\b.*")
 _LANGUAGES = ("java", "kotlin", "groovy", "scala")
 _OTHER_JARS = re.compile(r"-(?:sources|javadoc|tests?|test-fixtures|all|metadata(?:-\d[^/]*)?)\.jar$")
 
@@ -21,8 +24,7 @@ class Layout:
         for folder in folders:
             file = paths.upwards(folder, *_SETTINGS)
             root, settings = root_of(folder), read_text(file) if file else ""
-            named = re.search(r"""rootProject\.name\s*=\s*["']([^"'$]+)["']""", settings)
-            if not (title and named and named[1] != title):
+            if not title or stated_title(root) in (None, title):
                 self._roots[root] = settings
 
     def folder(self, project: str) -> str | None:
@@ -40,6 +42,13 @@ def root_of(folder: str) -> str:
     return os.path.dirname(settings) if settings else folder
 
 
+def stated_title(root: str) -> str | None:
+    """The name that the settings give the root project. Without one, Gradle names it after its folder."""
+    file = paths.upwards(root, *_SETTINGS)
+    named = _ROOT_NAME.search(read_text(file)) if file else None
+    return named[1] if named else None
+
+
 def build_file(folder: str | None) -> str | None:
     names = ("build.gradle.kts", "build.gradle", f"{os.path.basename(folder or '')}.gradle") if folder else ()
     return next((file for name in names if os.path.isfile(file := f"{folder}/{name}")), None)
@@ -53,6 +62,13 @@ def source_folders(project: str, source_set: str = "main", target: str | None = 
     """`project` is its folder, and `target` its JVM target if it uses Kotlin Multiplatform."""
     names = [f"{owner}{source_set.title()}" for owner in ("common", target)] if target else [source_set]
     return [f"{project}/src/{name}/{language}" for name in names for language in _LANGUAGES]
+
+
+def awaits_generator(project: str, source_set: str) -> bool:
+    file = build_file(project)
+    if not file or not generators.has_yet_to_run(f"{project}/src/{source_set}", [f"{project}/build"]):
+        return False
+    return generators.names_a_generator(" ".join(_PLUGIN_LINE.findall(read_text(file))))
 
 
 def output_folders(project: str, source_set: str = "main", target: str | None = None) -> list[str]:

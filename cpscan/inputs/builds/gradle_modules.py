@@ -45,6 +45,13 @@ def dependencies(edges: Iterable[Edge], root: str, cache: GradleCache) -> tuple[
     return tuple(found)
 
 
+def build_of(file: str | None, folder: str | None, root: str, edges: tuple[Dependency, ...]) -> Build:
+    """`file` is a project's build script, and `folder` lies in the build."""
+    top = gradle_layout.root_of(folder) if folder else None
+    title = gradle_layout.stated_title(top) if top else None
+    return Build(gradle_layout.language_of(file), root, edges, file, title, top)
+
+
 def unmatched(path: str) -> Launch:
     """Stands for a project that has code for the JVM, and no classpath that cpscan knows."""
     message = (
@@ -104,13 +111,16 @@ class GradleBuild:
         owners = {root: project.path} | siblings
         unshipped = {node: self._compile_only(owner) for node, owner in owners.items()}
         needs = {node: [*(unshipped[node] or []), *self._variants(owner)] for node, owner in owners.items()}
-        file = gradle_layout.build_file(self.layout.folder(project.path))
+        folder = self.layout.folder(project.path)
+        build = build_of(gradle_layout.build_file(folder), folder, root, dependencies(edges, root, self.cache))
+        if not folder and ":" in self.projects:
+            build = replace(build, title=self.projects[":"].title or None)
         return flat(
             path,
             name=project.path,
             compile_only=outputs.with_siblings(root, path, needs),
             container_unknown=None in unshipped.values(),
-            build=Build(gradle_layout.language_of(file), root, dependencies(edges, root, self.cache), file),
+            build=build,
             gaps=(
                 Gap("incomplete-report", _HIDDEN),
                 *([Gap("estimated-order", _ESTIMATED)] if estimated else []),
@@ -124,7 +134,7 @@ class GradleBuild:
             return outputs.compilation_gaps([*own, *needed], command)
         # A report names libraries, so it can be judged before anything is compiled.
         gaps = outputs.compilation_gaps(needed, command)
-        if any(outputs.has_sources(compilation.sources) for compilation in own):
+        if any(compilation.has_code for compilation in own):
             message = f"the project is not built, so only its libraries were checked; run `{command}`"
             gaps.append(Gap("incomplete-report", message))
         return gaps
@@ -142,6 +152,7 @@ class GradleBuild:
         return outputs.Compilation(
             gradle_layout.source_folders(folder, source_set, target),
             [*gradle_layout.output_folders(folder, source_set, target), *filter(None, [jar])],
+            gradle_layout.awaits_generator(folder, source_set),
         )
 
     def _elements(self, node: str) -> list[Element] | None:

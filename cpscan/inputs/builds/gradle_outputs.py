@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from cpscan.inputs.builds import outputs
+from cpscan.inputs.builds import generators, outputs
 from cpscan.inputs.builds.gradle_cache import library, may_hold_classes
 from cpscan.inputs.builds.gradle_log import SIBLING
 from cpscan.inputs.builds.gradle_report import File, Project, SourceSet
@@ -44,12 +44,9 @@ class BuildOutputs:
     def gaps(self, files: list[File]) -> list[Gap]:
         """For the build's own code among these files that is not built, or is older than its sources."""
         listed = {file.file for file in files}
-        source_sets = {id(x.source_set): x.source_set for file in files if (x := self._makers.get(file.file))}
-        compilations = [
-            outputs.Compilation(x.sources, [*x.class_folders, *([x.jar] if x.jar and x.jar in listed else [])])
-            for x in source_sets.values()
-        ]
-        tasks = sorted({_compile_task(x) for x in source_sets.values()})
+        makers = {id(x.source_set): x for file in files if (x := self._makers.get(file.file))}
+        compilations = [_compilation(maker, listed) for maker in makers.values()]
+        tasks = sorted({_compile_task(maker.source_set) for maker in makers.values()})
         gaps = outputs.compilation_gaps(compilations, " ".join(["gradle", *tasks]))
         # No class folder can stand in for a jar of another task's making, such as a shaded one.
         packed = (x.file for x in files if x.node and x.project and x.file not in self._makers)
@@ -78,6 +75,16 @@ class BuildOutputs:
             yield outputs.output(file.file, file.node, coordinate_of(project.coordinate) if project else None)
         else:
             yield library(file.file, file.node)
+
+
+def _compilation(maker: _Maker, listed: set[str]) -> outputs.Compilation:
+    source_set = maker.source_set
+    jars = [source_set.jar] if source_set.jar and source_set.jar in listed else []
+    # A generator's plugin adds a source folder below the build folder.
+    generated = [folder for folder in source_set.sources if folder.startswith(maker.project.build_folder + os.sep)]
+    schemas = os.path.join(maker.project.folder, "src", source_set.name)
+    awaited = bool(generated) and generators.has_yet_to_run(schemas, [*generated, *source_set.folders])
+    return outputs.Compilation(source_set.sources, [*source_set.class_folders, *jars], awaited)
 
 
 def _on_disk(file: str, source_set: SourceSet) -> list[str]:

@@ -6,14 +6,21 @@ from collections.abc import Iterator
 from cpscan.inputs.builds import gradle_layout, outputs
 from cpscan.inputs.builds.gradle_cache import GradleCache
 from cpscan.inputs.builds.gradle_log import shortened
-from cpscan.inputs.builds.gradle_modules import CONFIGURATIONS, aliases_of, configuration_of, dependencies, unmatched
+from cpscan.inputs.builds.gradle_modules import (
+    CONFIGURATIONS,
+    aliases_of,
+    build_of,
+    configuration_of,
+    dependencies,
+    unmatched,
+)
 from cpscan.inputs.builds.gradle_outputs import BuildOutputs
 from cpscan.inputs.builds.gradle_report import Classpath, Project, projects_in, suppliers_of
 from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose, flat
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Build, Launch
+from cpscan.model.launch import Launch
 
 
 def read_project(folder: str, context: Context) -> list[Launch]:
@@ -30,7 +37,7 @@ def read_project(folder: str, context: Context) -> list[Launch]:
     scanned = [candidates[path] for path in choose(aliases, request.project)]
     made = BuildOutputs([*projects, *suppliers_of(scanned, projects, folder, request)])
     cache = GradleCache(local_repository(request, folder))
-    return [launch for project in scanned for launch in _launches(project, made, cache)]
+    return [launch for project in scanned for launch in _launches(project, folder, made, cache)]
 
 
 def _is_unmatched(project: Project) -> bool:
@@ -42,16 +49,18 @@ def _is_unmatched(project: Project) -> bool:
     return project.compiles_for_jvm
 
 
-def _launches(project: Project, made: BuildOutputs, cache: GradleCache) -> Iterator[Launch]:
+def _launches(project: Project, folder: str, made: BuildOutputs, cache: GradleCache) -> Iterator[Launch]:
     if _is_unmatched(project) and not any(classpath.has_source_set for classpath in project.classpaths):
         yield unmatched(project.path)
         return
     for classpath in project.classpaths:
         name = f"{project.path} ({classpath.target})" if len(project.classpaths) > 1 else project.path
-        yield _launch(name, project, classpath, made, cache)
+        yield _launch(name, project, folder, classpath, made, cache)
 
 
-def _launch(name: str, project: Project, classpath: Classpath, made: BuildOutputs, cache: GradleCache) -> Launch:
+def _launch(
+    name: str, project: Project, folder: str, classpath: Classpath, made: BuildOutputs, cache: GradleCache
+) -> Launch:
     if classpath.failure:
         raise InputError(f"Gradle cannot resolve the classpath of {project.path}: {shortened(classpath.failure)}")
     path = outputs.unordered(made.elements(classpath.files), "WEB-INF/lib" if project.war else None)
@@ -64,6 +73,6 @@ def _launch(name: str, project: Project, classpath: Classpath, made: BuildOutput
         release=project.release,
         declared_release=classpath.declared_release,
         compile_only=outputs.with_siblings(root, path, {root: made.compile_only(classpath.files)}),
-        build=Build(gradle_layout.language_of(file), root, dependencies(classpath.edges, root, cache), file),
+        build=build_of(file, folder, root, dependencies(classpath.edges, root, cache)),
         gaps=tuple(made.gaps(classpath.files)),
     )

@@ -66,6 +66,7 @@ class Project(msgspec.Struct, rename="camel"):
     path: str  # that of an included build's project starts with the build's name
     name: str
     folder: str
+    build_folder: str
     file: str
     coordinate: str
     configurations: list[str]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from cpscan.inputs.builds import outputs
+from cpscan.inputs.builds import generators, outputs
 from cpscan.inputs.builds.pom import Pom
 from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
@@ -37,6 +37,8 @@ class Layout:
         folders += [f"src/{source_set}/{language}" for name, language in _LANGUAGES.items() if self.pom.plugins(name)]
         for settings in self._runs("build-helper-maven-plugin", "add-test-source" if tests else "add-source"):
             folders += settings.get("sources", "").splitlines()
+        if self._runs_a_generator:
+            folders.append(os.path.join(self._target, "generated-test-sources" if tests else "generated-sources"))
         return [self._path(folder.strip()) for folder in folders if folder.strip()]
 
     def jar(self, coordinate: Coordinate) -> str:
@@ -67,8 +69,22 @@ class Layout:
             any(shaded) or any(self._assemblies_in_place()) or bool(list(self._runs("jarjar-maven-plugin", "jarjar")))
         )
 
-    def compilation(self, *, tests: bool = False) -> outputs.Compilation:
-        return outputs.Compilation(self.sources(tests=tests), [self.classes(tests=tests)])
+    def compilation(self, output: str | None = None, *, tests: bool = False) -> outputs.Compilation:
+        """`output` is a jar or folder that stands in for the class folder."""
+        schemas = os.path.join(self.folder, "src", "test" if tests else "main")
+        awaited = self._runs_a_generator and generators.has_yet_to_run(schemas, [self._target])
+        return outputs.Compilation(self.sources(tests=tests), [output or self.classes(tests=tests)], awaited)
+
+    @cached_property
+    def _runs_a_generator(self) -> bool:
+        if text_of(self.pom.root, "packaging") == "pom":
+            return False
+        plugins = (plugin for pom in self.pom.lineage() for plugin in pom.root.findall("build/plugins/plugin"))
+        return any(
+            generators.names_a_generator(text_of(plugin, "artifactId"))
+            or any(text_of(run, "phase") == "generate-sources" for run in plugin.findall("executions/execution"))
+            for plugin in plugins
+        )
 
     @property
     def _target(self) -> str:

@@ -31,6 +31,7 @@ _OLD_PLUGIN = (
     "version 2 of Maven's dependency plugin does not print this report in the classpath's order{}; "
     "use the plain `mvn dependency:tree`"
 )
+_SORTED = "the list is sorted by name, so it does not show the classpath's order; use `mvn dependency:tree`"
 _UNMARKED = (
     "build-classpath does not mark scopes: unless it ran with -DincludeScope=runtime, "
     "test and provided jars are among these"
@@ -64,6 +65,7 @@ class Reactor:
             gaps.append(Gap("estimated-order", _OLD_PLUGIN.format(other_jars)))
             path = outputs.unordered(path, "the order of an old dependency plugin")
         elif module.tree is None and _is_sorted(module.listed or []):
+            gaps.append(Gap("estimated-order", _SORTED))
             path = outputs.unordered(path, "a sorted list")
         elif module.packaging == "war":
             path = outputs.unordered(path, "WEB-INF/lib")
@@ -108,7 +110,7 @@ class Reactor:
             outputs.output(classes)
             for compilation in self._compilations(module)
             for classes in compilation.outputs
-            if os.path.isdir(classes) or (self.report.asked and outputs.has_sources(compilation.sources))
+            if os.path.isdir(classes) or (self.report.asked and compilation.has_code)
         ]
 
     @cached_property
@@ -124,7 +126,7 @@ class Reactor:
         own = self._compilations(module)
         if self.report.asked or self._has_own_code:
             needed = [*own, *needed]
-        elif any(outputs.has_sources(x.sources) for x in own):
+        elif any(x.has_code for x in own):
             # A report names libraries, so it can be judged before anything is compiled.
             message = f"{module.name} is not built, so only its libraries were checked; run `mvn compile`"
             gaps.append(Gap("incomplete-report", message))
@@ -137,7 +139,8 @@ class Reactor:
         """For a sibling that build-classpath names by its file alone."""
         tests = output.endswith(("test-classes", "-tests.jar"))
         owners = (x for x in self.layouts.values() if os.path.dirname(x.classes()) == os.path.dirname(output))
-        return outputs.Compilation([folder for x in owners for folder in x.sources(tests=tests)], [output])
+        owner = next(owners, None)
+        return owner.compilation(output, tests=tests) if owner else outputs.Compilation([], [output])
 
     def _from_nodes(self, nodes: list[Node]) -> list[Element]:
         found = [(node, self._element(node)) for node in nodes]

@@ -26,7 +26,6 @@ def sibling(node: Node, layout: Layout, repository: str, *, packaged: bool) -> S
     tests = coordinate.classifier == "tests"
     classes = node.file if node.file and os.path.isdir(node.file) else layout.classes(tests=tests)
     jar = node.file if node.file and os.path.isfile(node.file) else layout.jar(coordinate)
-    sources = layout.sources(tests=tests)
     needs_jar = not tests and (bool(coordinate.classifier) or layout.is_repackaged)
 
     def found(path: str, gap: Gap | None = None) -> Sibling:
@@ -34,7 +33,7 @@ def sibling(node: Node, layout: Layout, repository: str, *, packaged: bool) -> S
         # The libraries that a jar bundles are no entry points. The module's own scan covers its own classes.
         if os.path.isfile(path) and (needs_jar or outputs.has_other_classes(path, classes)):
             element = replace(element, own=False)
-        return Sibling(element, None if gap else outputs.Compilation(sources, [path]), gap)
+        return Sibling(element, None if gap else layout.compilation(path, tests=tests), gap)
 
     def installed(path: str) -> Sibling:
         message = f"{coordinate} is a module of this build, but its installed jar was read, which may be out of date"

@@ -25,6 +25,11 @@ class Compilation:
 
     sources: Sequence[str]
     outputs: Sequence[str]
+    awaits_generator: bool = False  # the build has yet to write sources for it
+
+    @property
+    def has_code(self) -> bool:
+        return self.awaits_generator or has_sources(self.sources)
 
 
 def output(path: str, node: str | None = None, coordinate: Coordinate | None = None) -> Element:
@@ -85,12 +90,12 @@ def compilation_gaps(compilations: Iterable[Compilation], command: str) -> list[
     stale: list[str] = []
     for compilation in compilations:
         edited = _last_edited(compilation.sources)
-        if edited is None:
+        if edited is None and not compilation.awaits_generator:
             continue
         compiled = _last_compiled(compilation.outputs)
         if compiled is None:
             absent += compilation.outputs[:1]
-        elif edited > compiled:
+        elif edited is not None and edited > compiled:
             stale += filter(os.path.exists, compilation.outputs)
     gaps = []
     if absent := list(dict.fromkeys(absent)):

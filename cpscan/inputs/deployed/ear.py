@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Package, Packed, directly_in, open_package
 from cpscan.inputs.deployed.web import misplaced_jars, web_loader
-from cpscan.inputs.launches import unversioned
 from cpscan.inputs.xml import text_of
+from cpscan.model.artifact_names import without_version
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
@@ -36,7 +36,7 @@ def read_ear(package: Package, context: Context) -> Launch:
     stray = [x for x in files if x.endswith(".jar") and x not in shared + others and not x.startswith(within)]
     reason = "it is not in the EAR's library folder, not a declared module, and no Class-Path names it"
     return Launch(
-        name=unversioned(package.name),
+        name=without_version(package.name),
         loaders=(LoaderSpec("app", "platform"), LoaderSpec(_EAR, "app", path, follows_class_path=False), *webapps),
         application=webapps[0].name if len(webapps) == 1 else _EAR,
         container_unknown=True,

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from cpscan.formats.archive import STORED
 from cpscan.inputs.deployed.package import Package, Packed
-from cpscan.inputs.launches import amend, loader_of, unversioned, with_gaps
+from cpscan.inputs.launches import amend, loader_of, with_gaps
+from cpscan.model.artifact_names import without_version
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec, Start
@@ -50,7 +51,7 @@ def with_boot_loader(
         launch = replace(launch, starts=(*launch.starts, Start("spring-boot", start, package.path)))
     return replace(
         launch,
-        name=unversioned(package.name),
+        name=without_version(package.name),
         loaders=(*launch.loaders, loader),
         application=_LOADER,
         misplaced=tuple((package.entry(x), f"Spring Boot loads jars only from {libraries[0]}") for x in stray),

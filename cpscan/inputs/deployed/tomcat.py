@@ -10,9 +10,10 @@ from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded, open_package
 from cpscan.inputs.deployed.web import WEBAPP, misplaced_jars, web_loader
-from cpscan.inputs.launches import amend, choose, flat, unversioned, with_gaps
+from cpscan.inputs.launches import amend, choose, flat, with_gaps
 from cpscan.inputs.text import read_text
 from cpscan.inputs.xml import Xml
+from cpscan.model.artifact_names import without_version
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
@@ -67,7 +68,9 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
         ]
         webapp = web_loader(package, loaders[-1].name, namespaces=namespaces or ["jakarta", "javax"], contexts=contexts)
         if webapp.path:
-            launch = replace(container, name=unversioned(name), application=WEBAPP, misplaced=misplaced_jars(package))
+            launch = replace(
+                container, name=without_version(name), application=WEBAPP, misplaced=misplaced_jars(package)
+            )
             launches.append(replace(launch, loaders=(*container.loaders, webapp)))
     return launches or [container]
 

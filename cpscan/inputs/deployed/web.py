@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from cpscan.inputs.deployed.package import Package, directly_in
 from cpscan.inputs.deployed.web_xml import WEB_XML, web_classes
-from cpscan.inputs.launches import unversioned
 from cpscan.inputs.xml import Xml
+from cpscan.model.artifact_names import without_version
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 WEBAPP = "webapp"
@@ -57,7 +57,7 @@ def misplaced_jars(package: Package) -> tuple[tuple[str, str], ...]:
 def read_war(package: Package) -> Launch:
     webapp = web_loader(package, "app", contexts=[package.xml("META-INF/context.xml")])
     return Launch(
-        name=unversioned(package.name),
+        name=without_version(package.name),
         loaders=(LoaderSpec("app", "platform"), webapp),
         application=WEBAPP,
         container_unknown=True,

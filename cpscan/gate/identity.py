@@ -1,3 +1,0 @@
-"""Where api/diff.py imports `Artifacts` from."""
-
-from cpscan.model.identity import Artifacts as Artifacts
