@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.gap import Gap
+from cpscan.model.merge import Merge
 
 NESTED = "!/"
 
@@ -118,4 +119,5 @@ class Launch(Struct, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # entries changed or deleted since the running JVM started
     removed: tuple[str, ...] = ()  # jars that a manifest names and a fix takes away
     build: Build | None = None
+    merge: Merge | None = None  # if the application is shipped as one merged jar
     gaps: tuple[Gap, ...] = ()  # what the input cannot show
