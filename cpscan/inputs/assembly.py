@@ -1,7 +1,7 @@
 """Puts a request's inputs and options together."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from cpscan.formats.archive import Archives
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
+from cpscan.inputs.coordinate_input import named_by_input
 from cpscan.inputs.launches import PROVIDED, amend, flat, loader_of, unmatched_wildcards, with_gaps
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
@@ -42,7 +43,7 @@ def _read_all(context: Context) -> list[list[Launch]]:
         path = paths.class_path(request.class_path)
         groups.append([flat(path, gaps=unmatched_wildcards(path))])
     sole = not groups and len(request.inputs) == 1
-    groups += [recognition.read_input(given, context, sole=sole) for given in request.inputs]
+    groups += _read_inputs(request.inputs, context, sole=sole)
     if groups:
         return groups
     if recognition.is_project("."):
@@ -54,6 +55,18 @@ def _read_all(context: Context) -> list[list[Launch]]:
         "nothing to scan: there is no Maven or Gradle project here, and CLASSPATH is not set. "
         "Name a jar, a folder or a build report, or `-` for standard input"
     )
+
+
+def _read_inputs(inputs: Sequence[str], context: Context, *, sole: bool) -> Iterator[list[Launch]]:
+    """All coordinates make one classpath, which takes the place of the first."""
+    coordinates = {given: coordinate for given in inputs if (coordinate := named_by_input(given))}
+    for given in dict.fromkeys(inputs):
+        if given not in coordinates:
+            yield recognition.read_input(given, context, sole=sole)
+        elif given == next(iter(coordinates)):
+            from cpscan.inputs.builds.maven_coordinates import resolve
+
+            yield [resolve(list(coordinates.values()), context.request)]
 
 
 def _combine(groups: list[list[Launch]]) -> list[Launch]:
@@ -88,8 +101,8 @@ def _provided(context: Context) -> tuple[LoaderSpec, list[Gap]]:
     context = Context(replace(context.request, project=None, scope="runtime"), context.archives, context.release_of)
     path: dict[str, Element] = {}
     gaps: list[Gap] = []
-    for given in context.request.provided:
-        for launch in recognition.read_input(given, context, sole=False):
+    for launches in _read_inputs(context.request.provided, context, sole=False):
+        for launch in launches:
             # A platform's own applications are no part of what it supplies.
             gaps += (gap for gap in launch.gaps if gap.is_blocking and gap.kind != "archive-passed-over")
             for loader in launch.loaders:

@@ -8,12 +8,15 @@ from cpscan.inputs.builds.maven_repository import local_repository, relocate
 from cpscan.inputs.launches import flat
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Launch
+from cpscan.model.launch import Element, Launch
 from cpscan.model.request import Request
 from cpscan.model.secrets import redact
 
 _LABEL = re.compile(r"(?i)^(?:export |set |\$env:)?(?:java\.)?class[ .]?path ?[=:] *")
 _PATH_LIKE = re.compile(r"(?i)^(?:\.{0,2}/|[a-z]:[\\/])|^[\w*.][^\s]*$|\.(?:jar|zip)(?:[:;]|$)")
+# What coursier, Leiningen and Clojure's tools say as they download.
+_PROGRESS = re.compile(r"https?://|Download(?:ing|ed):? |Retrieving .* from |Cloning: |Checking out: |[\d.]+% \[")
+_CLOJURE = re.compile(r"/clojure-\d[^/]*\.jar$")
 _BINARY = re.compile(r"[\x01-\x06]")
 _REPOSITORY = re.compile(r".*[\\/]\.m2[\\/]repository[\\/]")
 _NO_ENTRY = re.compile(r"(?i).*\.pom|.*[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/]\1-\2[^\\/]*\.war")
@@ -36,12 +39,20 @@ def _on_this_machine(path: str, request: Request) -> str:
     return relocate(path, local_repository(request, os.getcwd())) or path
 
 
+def _without_unused_folders(path: list[Element]) -> list[Element]:
+    """Clojure's tools list `resources`, `test` and their like whether or not the project has them."""
+    is_clojure = any(_CLOJURE.search(element.path) for element in path)
+    if not is_clojure or not any(element.own for element in path):
+        return path
+    return [x for x in path if os.path.exists(x.path) or x.path.lower().endswith((".jar", ".zip", "*"))]
+
+
 def read_classpath(text: str, name: str, folder: str, request: Request) -> Launch:
     """Relative paths count from the working directory or, if none is there, from `folder`."""
     parts, passed_over = [], []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         line = _LABEL.sub("", line)
-        if not line or line.startswith(("#", "//")):
+        if not line or line.startswith(("#", "//")) or _PROGRESS.match(line):
             continue
         line = line[1:-1] if re.fullmatch(r"""(["'])[^"']*\1""", line) else line
         if os.path.lexists(line):
@@ -59,6 +70,7 @@ def read_classpath(text: str, name: str, folder: str, request: Request) -> Launc
     path = paths.elements(parts, folder if exist_in(folder) and not exist_in(".") else ".")
     if is_binary(text) or not any(os.path.exists(x.path) or x.path.lower().endswith(".jar") for x in path):
         raise InputError(f"{name} is not an archive, a classpath, a launch line or a Maven or Gradle dependency report")
+    path = _without_unused_folders(path)
     shown = ", ".join(map(str, passed_over[:5])) + (" and more" if passed_over[5:] else "")
     return flat(
         path, gaps=(Gap("incomplete-report", f"{name}: no path was found on line {shown}"),) if passed_over else ()

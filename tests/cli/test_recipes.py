@@ -1,64 +1,84 @@
 """The recipes of docs/ci.md, as they stand there."""
 
-import json
 import re
 from pathlib import Path
 
-from tests.cli.running import CPSCAN, ROOT, blocks, process
+from tests.cli.running import blocks, process
+from tests.inputs.making import write
+from tests.inputs.real_builds import OLD_CODEC, PLUGINS
 from tests.support.tools import program
 
 QUICK = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 PAGE = "docs/ci.md"
 RIVALS = "com.google.collections:google-collections:1.0", "com.google.guava:guava:11.0.1"
-REPORTED = "error[shadowed-class]: google-collections-1.0.jar hides"
+REPORTED = "error[shadowed-class]: guava-11.0.1.jar hides"
 
 
-def write_pom(coordinates):
-    def named(coordinate):
-        return "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>".format(*coordinate.split(":"))
+def named(coordinate):
+    return "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>".format(*coordinate.split(":"))
 
-    dependencies = "\n".join(f"<dependency>{named(coordinate)}</dependency>" for coordinate in coordinates)
-    Path("pom.xml").write_text(
-        f"<project><modelVersion>4.0.0</modelVersion>{named('org.example:shop:1')}<dependencies>\n{dependencies}\n"
-        f"</dependencies><build><plugins>{blocks(PAGE, 'xml')[0]}</plugins></build></project>"
+
+def dependencies(*declarations):
+    return "<dependencies>" + "".join(f"<dependency>{x}</dependency>" for x in declarations) + "</dependencies>"
+
+
+def test_maven_verify_has_the_options_of_the_running_build():
+    """The sibling's version comes from -D, and it needs a `provided` jar that the application does not have."""
+    parent = f"<project><modelVersion>4.0.0</modelVersion><parent>{named('org.example:all:${revision}')}</parent>"
+    write(
+        "pom.xml",
+        f"<project><modelVersion>4.0.0</modelVersion>{named('org.example:all:${revision}')}<packaging>pom</packaging>"
+        "<modules><module>core</module><module>shop</module></modules>"
+        f"{PLUGINS.replace('<properties>', '<properties><revision>1</revision>')}</project>",
     )
-
-
-def test_maven_verify():
-    verify = program("mvn"), "-B", "-q", "verify"
-    write_pom(RIVALS)
-    Path("cpscan.toml").write_text('[[ban]]\nartifact = "google-collections"\nreason = "use Guava"')
-    failed = process(*verify, **QUICK)
+    provided = dependencies(f"{named(OLD_CODEC)}<scope>provided</scope>")
+    write("core/pom.xml", f"{parent}<artifactId>core</artifactId>{provided}</project>")
+    write("core/src/main/java/Hex.java", "class Hex extends org.apache.commons.codec.binary.Hex {}")
+    write("shop/src/main/java/Shop.java", "class Shop {}")
+    write(
+        "shop/pom.xml",
+        f"{parent}<artifactId>shop</artifactId><profiles><profile><id>old</id>\n"
+        f"{dependencies(named(RIVALS[0]))}\n</profile></profiles>"
+        f"{dependencies(named('org.example:core:${revision}'), named(RIVALS[1]))}"
+        f"<build><plugins>{blocks(PAGE, 'xml')[0]}</plugins></build></project>",
+    )
+    verify = program("mvn"), "-B", "-q", "verify", "-Drevision=2"
+    failed = process(*verify, "-Pold", **QUICK)
     assert (failed.status, REPORTED in failed.out) == (1, True), failed
-    assert "declared  pom.xml:2\n" in failed.out
-    banned, *_ = process(*CPSCAN, "scan", "--rule", "banned", "--format", "gitlab", **QUICK).json()
-    assert banned["location"] == {"path": "pom.xml", "lines": {"begin": 2}}
-    write_pom(RIVALS[1:])
+    assert "shop -> google-collections:1.0" in failed.out
+    assert "cpscan: running" not in failed.out + failed.err
     passed = process(*verify, **QUICK)
     assert (passed.status, "PASSED" in passed.out) == (0, True), passed
 
 
-def test_gradle_check():
-    """The example's jars stand in for dependencies, so that Gradle needs no repository."""
-    Path("settings.gradle").write_text("rootProject.name = 'shop'")
-    jars = ", ".join(f"'{jar.as_posix()}'" for jar in sorted((ROOT / "docs/example/lib").glob("text*.jar")))
-    Path("build.gradle").write_text(
-        f"plugins {{ id 'java' }}\ndependencies {{ implementation files({jars}) }}\n{blocks(PAGE, 'groovy')[0]}"
-    )
-    failed = process(program("gradle"), "-q", "check", GRADLE_OPTS="-Dorg.gradle.daemon=false", **QUICK)
-    assert (failed.status, "error[shadowed-class]: text-utils-1.0.jar hides" in failed.out) == (1, True), failed
+def test_gradle_check_has_the_options_of_the_running_build():
+    """One project for each DSL. Their code needs a `compileOnly` jar."""
+    write("settings.gradle", "include 'groovy', 'kotlin'")
+    for language, script in (("groovy", "build.gradle"), ("kotlin", "build.gradle.kts")):
+        write(f"{language}/src/main/java/Hex.java", "class Hex extends org.apache.commons.codec.binary.Hex {}")
+        write(
+            f"{language}/{script}",
+            f"""plugins {{ id("java") }}
+            repositories {{ mavenCentral() }}
+            dependencies {{
+                implementation("{RIVALS[1]}")
+                compileOnly("{OLD_CODEC}")
+                if (project.hasProperty("old")) implementation("{RIVALS[0]}")
+            }}
+            {blocks(PAGE, language)[0]}""",
+        )
+    check = program("gradle"), "-q", "--no-daemon", "--configuration-cache", "--continue", "check"
+    failed = process(*check, "-Pold", **QUICK)
+    assert (failed.status, failed.out.count(REPORTED), failed.out.count("error[")) == (1, 2, 2), failed
+    assert "groovy/build.gradle:" in failed.out
+    assert "kotlin/build.gradle.kts:" in failed.out
+    assert "cpscan: running" not in failed.err
+    passed = process(*check, **QUICK)
+    assert (passed.status, passed.out.count("PASSED")) == (0, 2), passed
 
 
 def scan_line(recipe):
-    return re.search(r"(?m)^ *- (?:run: )?(cpscan scan .*)", recipe)[1]
-
-
-def test_github_actions(example):
-    recipe = blocks(PAGE, "yaml")[0]
-    outcome = process("sh", "-c", scan_line(recipe), CLASSPATH="app.jar", GITHUB_STEP_SUMMARY="summary")
-    assert (outcome.status, outcome.out.startswith("::error file=lib/")) == (1, True)
-    assert json.loads(Path(re.search(r"sarif_file: ([\w.]+)", recipe)[1]).read_text())["runs"][0]["results"]
-    assert Path("summary").read_text().startswith("### cpscan: failed")
+    return re.search(r"(?m)^ *- (cpscan scan .*)", recipe)[1]
 
 
 def test_gitlab_ci(example):

@@ -2,16 +2,20 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from cpscan.inputs import paths
 from cpscan.inputs.builds.maven_layout import Layout
 from cpscan.inputs.builds.maven_log import MavenReport
 from cpscan.inputs.builds.maven_nodes import Module
-from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom
+from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom, read_xml
 from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.xml import parse_xml, text_of
 from cpscan.model.gap import Gap
+
+# The recipe for Maven's `verify` phase writes it beside the report.
+_EFFECTIVE_POM = "cpscan-effective-pom.xml"
 
 
 class Checkout:
@@ -23,7 +27,16 @@ class Checkout:
     @cached_property
     def layouts(self) -> dict[str, Layout]:
         bare = {name: layout for name, x in self.report.modules.items() if (layout := self._without_pom(x))}
-        return bare | {pom.name: Layout(pom.folder, pom) for pom in self._poms}
+        return bare | {pom.name: Layout(pom.folder, pom) for pom in [*self._poms, *self._effective_poms()]}
+
+    def _effective_poms(self) -> Iterator[Pom]:
+        """A module's POM with the profiles and properties of the build that wrote the report."""
+        root = read_xml(os.path.join(self.folders[-1], _EFFECTIVE_POM))
+        file = paths.upwards(self.folders[-1], "pom.xml")
+        if root is not None and file and (pom := Pom(os.path.realpath(file), root)).name in self.report.modules:
+            for parent in root.findall("parent"):
+                root.remove(parent)  # what it gives is merged in already
+            yield pom
 
     def aliases(self, name: str) -> list[str]:
         """What else -pl would take for a module."""

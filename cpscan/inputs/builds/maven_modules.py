@@ -1,5 +1,6 @@
 """From what Maven reported to launches: scopes, files, siblings and edges."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -15,9 +16,11 @@ from cpscan.inputs.builds.maven_nodes import Module, Node, scopes_of
 from cpscan.inputs.builds.maven_options import user_file
 from cpscan.inputs.builds.maven_repository import find_jar, relocate
 from cpscan.inputs.builds.maven_siblings import Sibling, sibling
+from cpscan.inputs.builds.pom import Pom
 from cpscan.inputs.classpath_file import is_library
 from cpscan.inputs.coordinates import from_repository
 from cpscan.inputs.launches import flat
+from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
@@ -162,11 +165,15 @@ class Reactor:
         if not (layout := self.layouts.get(coordinate.module)):
             return None
         module = self.report.modules.get(coordinate.module)
-        version = (module and module.version) or layout.pom.expand("${project.version}")
+        version = (module and module.version) or layout.pom.fixed_version
         if version not in ("", coordinate.version):
             return None
         if coordinate not in self._siblings:
-            self._siblings[coordinate] = sibling(node, layout, self.repository, packaged=self.report.packaged)
+            found = sibling(node, layout, self.repository, packaged=self.report.packaged)
+            if not module and _has_unshipped(layout.pom):
+                # The report does not say which jars those are, so as an entry point its code would seem to lack them.
+                found = dataclasses.replace(found, element=replace(found.element, own=False))
+            self._siblings[coordinate] = found
         return self._siblings[coordinate]
 
     def _from_class_path(self, module: Module) -> list[Element]:
@@ -226,6 +233,13 @@ class Reactor:
                     f"the POM of {coordinate} is {what}, so Maven does not know what it depends on. "
                     "Make it available to the build, and run `mvn -U dependency:resolve`"
                 )
+
+
+def _has_unshipped(pom: Pom) -> bool:
+    """Whether a module compiles against dependencies that do not come with it."""
+    sections = ("dependencies", "dependencyManagement/dependencies")
+    declared = (element for ancestor in pom.lineage() for _, element in ancestor.dependencies(*sections))
+    return any(text_of(x, "scope") in ("provided", "system") or text_of(x, "optional") == "true" for x in declared)
 
 
 def _in_order(module: Module) -> list[Node] | None:

@@ -31,18 +31,18 @@ def read_project(folder: str, context: Context) -> list[Launch]:
     if not (pom := read_pom(folder)):
         raise InputError(f"{os.path.join(folder, 'pom.xml')} is not a readable POM")
     top = aggregator_of(pom).folder
-    answer = _ask(top, folder, request)
+    answer = ask(top, folder, request, f"Maven failed in {top}")
     if top != folder and all(layout.folder != folder for layout in answer.layouts.values()):
         # Only an inactive profile makes it a module of the build above, so it is a build of its own.
         top = folder
-        answer = _ask(top, folder, request)
+        answer = ask(top, folder, request, f"Maven failed in {top}")
     chosen = sorted(answer.chosen) if request.project is None else choose(answer.aliases, request.project)
     reactor = Reactor(answer.report, answer.layouts, request, answer.repository, top)
     return [reactor.launch(name) for name in chosen]
 
 
-def _ask(top: str, folder: str, request: Request) -> Answer:
-    """Runs Maven in `top`, for the modules that --project names or else those of `folder`."""
+def ask(top: str, folder: str, request: Request, failure: str) -> Answer:
+    """Runs Maven in `top`, for the modules that --project names or else those of `folder`. `failure` opens an error."""
     extensions = filter(None, [property_of(_EXTENSION_PATH, request, top), EXTENSION])
     properties = {_EXTENSION_PATH: os.pathsep.join(extensions)}
     if "test" in scopes_of(request):
@@ -60,5 +60,5 @@ def _ask(top: str, folder: str, request: Request) -> Answer:
         status, log = run_tool("mvn", "mvnw", ["-B", _NO_PHASE, *request.build_args, *options], top, top)
         report = os.path.join(scratch, REPORT_FILE)
         if status or not os.path.exists(report):
-            raise InputError(f"Maven failed in {top}: {failure_in(log) or last_lines(log)}")
+            raise InputError(f"{failure}: {failure_in(log) or last_lines(log)}")
         return read_answer(report)

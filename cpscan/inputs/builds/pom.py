@@ -26,6 +26,12 @@ class Pom:
     def name(self) -> str:
         return self.expand(f"{self._own('groupId')}:{text_of(self.root, 'artifactId')}")
 
+    @property
+    def fixed_version(self) -> str:
+        """Empty if a property gives it, as with `${revision}`, which the command line may set."""
+        version = self._own("version")
+        return "" if "${" in version else version
+
     def lineage(self) -> Iterator["Pom"]:
         """This POM, then those of its parents that lie in the same source tree."""
         pom: Pom | None = self

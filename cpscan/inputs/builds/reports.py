@@ -1,8 +1,8 @@
-"""Tells one tool's report from the other's."""
+"""Tells one tool's report from another's."""
 
 import os
 
-from cpscan.inputs.builds import gradle_log, maven_log
+from cpscan.inputs.builds import gradle_handover, gradle_log, maven_log, sbt_log
 from cpscan.inputs.builds.gradle_modules import GradleBuild
 from cpscan.inputs.builds.maven_checkout import Checkout
 from cpscan.inputs.builds.maven_modules import Reactor
@@ -17,6 +17,10 @@ def read_report(text: str, folder: str, context: Context) -> list[Launch] | None
     """None if the text is no build report. Its project may be in the working directory, or in the report's `folder`."""
     request, folders = context.request, list(dict.fromkeys([os.getcwd(), folder]))
     text = text.replace("\xa0", " ")  # as copied from a web page
+    if gradle_handover.is_handover(text):
+        return [gradle_handover.read_handover(text, request)]
+    if sbt_log.is_sbt(text):
+        return sbt_log.read_sbt(text, request)
     if gradle_log.is_gradle(text):
         return GradleBuild(gradle_log.read_gradle(text), folders, request).launches()
     if maven_log.is_maven(text):
