@@ -24,7 +24,7 @@ class FolderTree(Tree):
         return self._walk.files
 
     @property
-    def unreadable(self) -> list[str]:
+    def unreadable(self) -> dict[str, str]:
         return self._walk.unreadable
 
     @cached_property
@@ -65,8 +65,9 @@ class FolderTree(Tree):
 
 class _Walk:
     def __init__(self, root: str) -> None:
+        self._root = root  # not its real path: that of /proc/PID/root/x, in a container, is our own /x
         self.files: list[str] = []
-        self.unreadable: list[str] = []
+        self.unreadable: dict[str, str] = {}
         visits: Counter[str] = Counter()
         # Each folder by its name in the tree, with the real paths from the root down to it.
         pending: list[tuple[str, tuple[str, ...]]] = [("", (os.path.realpath(root),))]
@@ -80,27 +81,27 @@ class _Walk:
                 pending += [(name, (*descent, path)) for name, path in reversed(self._list(folder, descent))]
             except (FileNotFoundError, NotADirectoryError):
                 pass
-            except OSError:
-                self.unreadable.append(folder or ".")
+            except OSError as error:
+                self.unreadable[folder or "."] = str(error.strerror)
             if len(self.files) > limits.MEMBER_COUNT:
                 raise LimitError(f"{root} holds more than {limits.MEMBER_COUNT:,} files, which is the limit")
 
     def _list(self, folder: str, descent: tuple[str, ...]) -> list[tuple[str, str]]:
         """Records a folder's files, and gives the name and the real path of each folder in it."""
         folders = []
-        with os.scandir(descent[-1]) as children:
+        with os.scandir(os.path.join(self._root, folder)) as children:
             for child in children:
                 name, is_link = folder + child.name, child.is_symlink()
                 if is_link and not os.path.exists(child):
                     # A class or a library that is listed and leads nowhere must not pass for absent.
                     if name.endswith(".class"):
-                        self.unreadable.append(name)
+                        self.unreadable[name] = "a link that leads nowhere"
                     elif name.endswith((".jar", ".war")):
                         self.files.append(name)
                 elif not child.is_dir():
                     self.files.append(name)
                 elif not is_link:
-                    folders.append((f"{name}/", child.path))
+                    folders.append((f"{name}/", os.path.join(descent[-1], child.name)))
                 elif not _leads_back(target := os.path.realpath(child), descent):
                     folders.append((f"{name}/", target))
         return folders

@@ -1,7 +1,7 @@
 """Files by name, whether in a folder or in an archive."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 class Tree(ABC):
@@ -15,9 +15,9 @@ class Tree(ABC):
         """Every file at any depth, in the order of the zip or of the file system."""
 
     @property
-    def unreadable(self) -> Sequence[str]:
-        """What `files` had to leave out."""
-        return ()
+    def unreadable(self) -> Mapping[str, str]:
+        """What `files` had to leave out, with the reason."""
+        return {}
 
     @abstractmethod
     def under(self, folder: str) -> "Tree":

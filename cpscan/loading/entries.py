@@ -217,7 +217,7 @@ class FolderEntry(Entry):
 
     @property
     def unreadable(self) -> list[str]:
-        return self._tree.unreadable
+        return list(self._tree.unreadable)
 
     def member(self, name: str) -> str | None:
         target = os.path.normpath(os.path.join(self.path, name))

@@ -1,37 +1,43 @@
-"""An application's files, packed or exploded, behind one interface."""
+"""An application's tree of files, packed or exploded, as an input: what cannot be read is an error."""
 
 import os
 from abc import ABC, abstractmethod
 
-from cpscan.formats import limits
 from cpscan.formats.archive import Archive
+from cpscan.formats.archive_tree import ArchiveTree
+from cpscan.formats.folder_tree import FolderTree
 from cpscan.formats.manifest import MANIFEST, Attributes
+from cpscan.formats.tree import Tree
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context, main_attributes
 from cpscan.inputs.xml import Xml, parse_xml
-from cpscan.model.errors import FormatError, InputError, LimitError
+from cpscan.model.errors import FormatError, InputError
 from cpscan.model.launch import NESTED
 
 
 class Package(ABC):
     """Members are named as in a zip; a folder's name ends in a slash."""
 
-    def __init__(self, path: str) -> None:
-        self.path, self.name = path, os.path.basename(path)
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self.path, self.name = tree, tree.path, os.path.basename(tree.path)
 
     @abstractmethod
     def entry(self, member: str) -> str:
         """The member's path as an entry."""
 
-    @abstractmethod
-    def has(self, member: str) -> bool: ...
+    def has(self, member: str) -> bool:
+        return self._tree.has(member)
 
-    @abstractmethod
     def files(self, folder: str) -> list[str]:
-        """The files under a folder at any depth, in the order of the zip or the listing."""
+        """The files under a folder at any depth. One that cannot be listed must not pass for empty."""
+        tree = self._tree.under(folder)
+        for name, reason in tree.unreadable.items():
+            if not name.endswith(".class"):  # that is a finding about its class folder
+                raise InputError(f"cannot list {os.path.normpath(os.path.join(tree.path, name))}: {reason}")
+        return [folder + name for name in tree.files]
 
-    @abstractmethod
-    def read(self, member: str) -> bytes | None: ...
+    def read(self, member: str) -> bytes | None:
+        return self._tree.read(member) if self.has(member) else None
 
     def manifest(self) -> Attributes:
         return main_attributes(lambda: self.read(MANIFEST))
@@ -45,50 +51,30 @@ class Package(ABC):
 
 
 class Exploded(Package):
+    def __init__(self, folder: str) -> None:
+        super().__init__(FolderTree(folder))
+
     def entry(self, member: str) -> str:
         return paths.real_path(member, self.path)
 
-    def has(self, member: str) -> bool:
-        return os.path.exists(os.path.join(self.path, member))
-
-    def files(self, folder: str) -> list[str]:
-        walk = paths.walk(os.path.join(self.path, folder))
-        found = (os.path.join(place, name) for place, names in walk for name in names)
-        return [file[len(self.path) :].replace(os.sep, "/").lstrip("/") for file in found]
-
     def read(self, member: str) -> bytes | None:
-        path = self.entry(member)
-        if not os.path.isfile(path):
-            return None
-        if os.path.getsize(path) > limits.MEMBER_SIZE:
-            raise LimitError(f"{path} holds more than {limits.MEMBER_SIZE:,} bytes, the limit")
+        # By way of `entry`, which follows a link inside a container as the container would.
+        folder, name = os.path.split(path := self.entry(member))
         try:
-            with open(path, "rb") as file:
-                return file.read()
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
+            return FolderTree(folder).read(name) if os.path.isfile(path) else None
+        except FormatError as error:
+            raise InputError(f"{folder}: {error}") from None
 
 
 class Packed(Package):
     """An archive, or a folder within one."""
 
     def __init__(self, archive: Archive, prefix: str = "") -> None:
-        super().__init__(f"{archive.path}{NESTED}{prefix.rstrip('/')}" if prefix else archive.path)
+        super().__init__(ArchiveTree(archive, prefix))
         self.archive, self.prefix = archive, prefix
 
     def entry(self, member: str) -> str:
         return f"{self.archive.path}{NESTED}{self.prefix}{member.rstrip('/')}"
-
-    def has(self, member: str) -> bool:
-        name = self.prefix + member
-        return name in self.archive.rows or (name.endswith("/") and any(x.startswith(name) for x in self.archive.names))
-
-    def files(self, folder: str) -> list[str]:
-        start = self.prefix + folder
-        return [name[len(self.prefix) :] for name in self.archive.rows if name.startswith(start) and name[-1] != "/"]
-
-    def read(self, member: str) -> bytes | None:
-        return self.archive.read(self.prefix + member) if self.prefix + member in self.archive.rows else None
 
 
 def open_package(path: str, context: Context) -> Package:
