@@ -70,15 +70,23 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         yield None
         return
 
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # With no thread of its own to redraw it, since workers are forked while it shows.
+    terminal = Console(stderr=True, soft_wrap=True)
+    bar = Progress(console=terminal, transient=True, auto_refresh=False, redirect_stdout=False)
+    task = bar.add_task("reading")
+
     def draw(done: int, total: int) -> None:
-        filled = 30 * done // max(total, 1)
-        # The cursor goes back to the margin, so that a message overwrites the bar and does not trail it.
-        sys.stderr.write(
-            f"\x1b[Kreading [{'#' * filled:-<30}] {100 * done // max(total, 1)}%\r" if done < total else "\x1b[K"
-        )
-        sys.stderr.flush()
+        bar.update(task, completed=done, total=total)
+        if done < total:
+            bar.live.start()
+            bar.refresh()
+        else:
+            bar.live.stop()
 
     try:
         yield draw
     finally:
-        draw(1, 1)
+        bar.live.stop()

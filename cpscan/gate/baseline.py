@@ -1,11 +1,12 @@
 """The baseline's file: the findings that a team has accepted for now."""
 
+import hashlib
 import json
 import os
 import shutil
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import tempfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from msgspec import Struct, ValidationError, convert, structs, to_builtins
@@ -78,7 +79,7 @@ def update(path: str, change: Callable[[Baseline], Baseline]) -> Baseline:
     scratch = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(target.parent):
+        with _lock(target):
             baseline = change(existing(path))
             with scratch.open("xb") as file:
                 file.write(as_text(baseline).encode())
@@ -95,18 +96,10 @@ def update(path: str, change: Callable[[Baseline], Baseline]) -> Baseline:
             scratch.unlink()
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _lock(target: Path) -> AbstractContextManager[object]:
     """The modules of a parallel build may update one file at the same time."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
+    from filelock import FileLock
 
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    # A lock's file stays behind, so it is kept out of the project. Each user has their own.
+    name = hashlib.sha256(os.fsencode(os.path.expanduser("~")) + os.fsencode(target)).hexdigest()[:32]
+    return FileLock(Path(tempfile.gettempdir(), f"cpscan-{name}.lock"))

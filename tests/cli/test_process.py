@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import cpscan
-from cpscan.cli.console import progress_bar
+from cpscan.cli.console import progress_bar, say
 from tests.cli.running import CPSCAN, process
 
 pytestmark = pytest.mark.usefixtures("example")
@@ -87,7 +87,6 @@ def on_a_terminal(**environment):
 def test_colour_and_progress_are_for_a_terminal_alone(cli):
     shown = on_a_terminal()
     assert "\x1b[1;31mFAILED" in shown
-    assert "\x1b[K" in shown  # the bar is wiped before the report
     assert "\nFAILED" in on_a_terminal(NO_COLOR="1")
     piped = cli("scan", "app.jar", "--no-cache")
     assert "\x1b" not in piped.out + piped.err
@@ -98,7 +97,12 @@ def test_the_progress_bar(monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with progress_bar() as progress:
         progress(1, 3)
-    assert capsys.readouterr().err == "\x1b[Kreading [##########--------------------] 33%\r\x1b[K"
+        say("a message [that is no markup]")
+    shown = capsys.readouterr().err
+    assert "reading" in shown
+    assert "33%" in shown
+    assert "cpscan: a message [that is no markup]\n" in shown
+    assert shown.endswith("\x1b[2K")  # the bar is wiped before the report
 
 
 def test_output_does_not_depend_on_the_hash_seed():

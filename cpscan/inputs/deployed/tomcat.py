@@ -14,6 +14,7 @@ from cpscan.inputs.launches import amend, choose, flat, with_gaps
 from cpscan.inputs.text import read_text
 from cpscan.inputs.xml import Xml
 from cpscan.model.artifact_names import without_version
+from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
@@ -86,8 +87,12 @@ def _setenv_class_path(base: str, home: str) -> list[str]:
 
 
 def _read_properties(file: str) -> dict[str, str]:
-    text = re.sub(r"\\\n[ \t]*", "", re.sub(r"(?m)^[ \t]*[#!].*", "", read_text(file))) if os.path.exists(file) else ""
-    return dict(re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]*[=:][ \t]*(.*)", text))
+    import javaproperties
+
+    try:
+        return javaproperties.loads(read_text(file)) if os.path.exists(file) else {}
+    except javaproperties.InvalidUEscapeError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
 def _expand(text: str, settings: Mapping[str, str]) -> str:
