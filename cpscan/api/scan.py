@@ -41,7 +41,8 @@ def scan(
     if path is None:
         return report
     folder = pathlib.Path(path).resolve().parent
-    owners = owners_of(report, _main_classes(session), session.request.scope, folder)
+    builds = [launch.build for launch in session.launches]
+    owners = owners_of(report, _main_classes(session), builds, session.request.scope, folder)
     if update_baseline:
         if unread := [finding.message for finding in report.findings if is_unread(finding)]:
             raise InputError("\n  ".join([f"{path} was not written, since not all input could be read:", *unread]))

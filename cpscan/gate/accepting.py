@@ -16,7 +16,8 @@ from cpscan.model.verdict import Report, rank
 def checked(report: Report, owners: Sequence[Owner], sections: Mapping[str, Section]) -> Report:
     """The report with what the baseline holds set aside."""
     keys = keys_to_read(owners, sections)
-    report = only_new(report, {key: section.findings for key, section in sections.items()}, keys)
+    accepted = [owner.localised(_findings(sections, key)) for owner, key in zip(owners, keys)]
+    report = only_new(report, accepted)
     levels = {sections[key].fail_on for key in keys if key in sections}
     notices = [
         f"the baseline was written with --fail-on {level}, so it holds no lesser finding; "
@@ -35,16 +36,20 @@ def updated(report: Report, owners: Sequence[Owner], sections: Mapping[str, Sect
     for classpath, owner, key, read_key in zip(report.classpaths, owners, keys, keys_to_read(owners, sections)):
         level = _least_failing(report)
         if own := sections.get(key):
-            earlier = own.findings
+            earlier = owner.localised(own.findings)
             # An update that leaves out --fail-on must not take away what a stricter gate relies on.
             level = min(level, own.fail_on or level, key=rank)
         else:
-            borrowed = sections[read_key].findings if read_key in sections else ()
+            borrowed = owner.localised(_findings(sections, read_key))
             earlier = tuple(filter(owner.has_all_jars_of, borrowed))
             if inherits(owner, read_key, sections) and read_key not in keys:
                 result.pop(read_key, None)
         result[key] = Section(fail_on=level, jars=owner.jars, findings=_entries(classpath, earlier, rules, level))
     return result
+
+
+def _findings(sections: Mapping[str, Section], key: str) -> tuple[Identity, ...]:
+    return sections[key].findings if key in sections else ()
 
 
 def _least_failing(report: Report) -> Severity:

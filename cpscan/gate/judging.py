@@ -1,6 +1,6 @@
 """From what the checks found to a report."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import structs
 
@@ -62,12 +62,12 @@ def numbered(names: Sequence[str]) -> list[str]:
     return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
-def only_new(report: Report, baseline: Mapping[str, Sequence[Identity]], keys: Sequence[str]) -> Report:
-    """Set aside what the baseline holds, and list what it holds in vain."""
+def only_new(report: Report, baseline: Sequence[Sequence[Identity]]) -> Report:
+    """Set aside what the baseline holds for each classpath, and list what it holds in vain."""
     rules = {rule.id: rule for rule in report.rules}
     classpaths, suppressed, fixed = [], list(report.suppressed), []
-    for classpath, key in zip(report.classpaths, keys):
-        found, accepted = identities(classpath), baseline.get(key, ())
+    for classpath, accepted in zip(report.classpaths, baseline, strict=True):
+        found = identities(classpath)
         new, gone = compare(found, accepted)
         kept, surfaced = [], []
         for position, (finding, lesser) in enumerate(zip(classpath.findings, new_lesser_members(found, accepted))):

@@ -5,14 +5,14 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cpscan.gate.judging import baseline_keys, numbered
 from cpscan.inputs.launches import UNNAMED
-from cpscan.model.artifact_names import without_version
+from cpscan.model.artifact_names import within_holder, without_version
 from cpscan.model.finding import Severity
 from cpscan.model.identity import JDK, Artifacts, Identity
-from cpscan.model.launch import NESTED
+from cpscan.model.launch import NESTED, Build
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Report, entries_of, file_name
 
@@ -37,6 +37,7 @@ class Owner(NamedTuple):
     name: str  # empty for a mere list of jars
     listed_name: str  # the name that the scan gives it, under which version 1 holds it
     artifacts: frozenset[str]
+    own_code: tuple[str, ...]  # the artifacts of its own code, in search order
 
     @property
     def jars(self) -> str:
@@ -45,25 +46,39 @@ class Owner(NamedTuple):
     def has_all_jars_of(self, identity: Identity) -> bool:
         return self.artifacts.issuperset(identity.artifacts)
 
+    def localised(self, findings: Sequence[Identity]) -> tuple[Identity, ...]:
+        """The entries with their class folders named as in this checkout, whose folder may have another name."""
+        own = {within_holder(name): name for name in reversed(self.own_code) if within_holder(name)}
+
+        def local(name: str) -> str:
+            return name if name in self.artifacts else own.get(within_holder(name), name)
+
+        return tuple(structs.replace(x, artifacts=tuple(sorted(map(local, x.artifacts)))) for x in findings)
+
 
 class MainClass(NamedTuple):
     name: str
     entry: str | None
 
 
-def owners_of(report: Report, mains: Sequence[MainClass | None], scope: str, baseline_folder: Path) -> list[Owner]:
-    listed = zip(report.classpaths, baseline_keys(report, scope), mains, strict=True)
-    owners = [_owner(classpath, name, main, baseline_folder) for classpath, name, main in listed]
+def owners_of(
+    report: Report, mains: Sequence[MainClass | None], builds: Sequence[Build | None], scope: str, baseline_folder: Path
+) -> list[Owner]:
+    listed = zip(report.classpaths, baseline_keys(report, scope), mains, builds, strict=True)
+    owners = [_owner(classpath, name, main, build, baseline_folder) for classpath, name, main, build in listed]
     names = numbered([owner.name for owner in owners])
     return [owner._replace(name=name) for owner, name in zip(owners, names)]
 
 
-def _owner(classpath: Classpath, listed_name: str, main: MainClass | None, baseline_folder: Path) -> Owner:
+def _owner(
+    classpath: Classpath, listed_name: str, main: MainClass | None, build: Build | None, baseline_folder: Path
+) -> Owner:
     """A build's module has a lasting name. Anything else is named after its main class and its own code."""
     entries = entries_of(classpath)
     own_code = next((path for path, entry in entries.items() if entry.own), None)
     if _is_module(classpath.name):
-        name = listed_name
+        title = _build_name(build, baseline_folder) if build else None
+        name = f"{listed_name} in {title}" if title else listed_name
     elif main:
         holder = _folder_name(main.entry, baseline_folder) if main.entry else ""
         name = f"{main.name} in {holder}" if holder else main.name
@@ -74,12 +89,23 @@ def _owner(classpath: Classpath, listed_name: str, main: MainClass | None, basel
         name = "" if classpath.name == UNNAMED else listed_name
     # A finding may also name a jar that no loader searches.
     paths = [*entries, *(path for finding in classpath.findings for path in finding.entries)]
-    return Owner(name, listed_name, frozenset({JDK, *map(Artifacts(entries).name, paths)}))
+    artifacts = frozenset({JDK, *map(Artifacts(entries).name, paths)})
+    return Owner(name, listed_name, artifacts, tuple(entry.artifact for entry in entries.values() if entry.own))
 
 
 def _is_module(name: str) -> bool:
     """`group:name` or `:name`."""
     return ":" in name
+
+
+def _build_name(build: Build, baseline_folder: Path) -> str | None:
+    """A Gradle root project that states no name has its folder's, which for the checkout differs by machine."""
+    if build.title or not build.folder:
+        return build.title
+    root = Path(build.folder)
+    if baseline_folder.is_relative_to(root):
+        return None
+    return root.relative_to(baseline_folder).as_posix() if root.is_relative_to(baseline_folder) else root.name
 
 
 def _folder_name(entry: str, baseline_folder: Path) -> str:

@@ -38,3 +38,8 @@ def artifact_name(file: str, coordinate: Coordinate | None) -> str:
         return _LOOSE_VERSION.sub("", file, 1).removesuffix(".jar")
     name = coordinate.module if coordinate.group else coordinate.artifact
     return f"{name}:{coordinate.classifier}" if coordinate.classifier else name
+
+
+def within_holder(artifact: str) -> str:
+    """`target/classes` of `shop/target/classes`. The rest is the name of a checkout or an archive."""
+    return artifact.partition("/")[2]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from cpscan.model.finding import SEVERITIES, Finding
+from cpscan.model.finding import SEVERITIES, Finding, Severity
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, urgency
+from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank, urgency
 from cpscan.model.words import count
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.supersets import Supersets
@@ -83,12 +83,21 @@ class Digest:
         return list(dict.fromkeys(map(_fixed_line, self.report.fixed)))
 
     def tally(self, new: bool = False) -> str:
-        """`2 errors, 1 warning, 12 info`."""
+        """`2 errors, 1 warning, 12 info`. A baseline holds only what can fail, so only that is known to be `new`."""
+        if not new:
+            return ", ".join(self._counts(SEVERITIES)) or "no findings"
+        least = rank("error" if self.report.fail_on == "never" else self.report.fail_on)
+        lesser = self._counts(SEVERITIES[:least])
+        if lesser and not self._counts(SEVERITIES[least:]):
+            return ", ".join([f"no new {' or '.join(f'{x}s' for x in reversed(SEVERITIES[least:]))}", *lesser])
+        return ", ".join([self.tally_of_new(SEVERITIES[least:]), *lesser])
+
+    def tally_of_new(self, severities: Sequence[Severity]) -> str:
+        return ", ".join(part.replace(" ", " new ") for part in self._counts(severities)) or "no new findings"
+
+    def _counts(self, severities: Sequence[Severity]) -> list[str]:
         counts = Counter(item.finding.severity for item in self.items)
-        parts = [count(counts[severity], severity) for severity in reversed(SEVERITIES) if counts[severity]]
-        if new:
-            return ", ".join(part.replace(" ", " new ") for part in parts) or "no new findings"
-        return ", ".join(parts) or "no findings"
+        return [count(counts[severity], severity) for severity in reversed(severities) if counts[severity]]
 
     def summary(self) -> str:
         """The verdict's line, after its first word."""

@@ -48,7 +48,8 @@ ALL_ERRORS = '[severity]\nmissing-member = "error"'
 
 
 def owners(report, scope):
-    return owners_of(report, [None] * len(report.classpaths), scope, Path.cwd())
+    unknown = [None] * len(report.classpaths)
+    return owners_of(report, unknown, unknown, scope, Path.cwd())
 
 
 def write(report, scope="runtime"):

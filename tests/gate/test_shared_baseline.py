@@ -4,10 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import cpscan
 from cpscan.gate import baseline
+from cpscan.output.digest import Digest
 from tests.cli.running import ROOT
 from tests.jvm.kit import Jdk, Workspace, main
 
@@ -119,3 +121,58 @@ def test_version_1_entries_survive_another_applications_update(work, options):
     work.jar("other.jar", application(work))
     scan("other.jar", update=True, **options)
     assert scan(EXAMPLE / "app.jar", fail_on="info").passed
+
+
+def gradle_build(work, name, settings):
+    """The text of `gradle dependencies` in a build whose own code calls a class that it lacks."""
+    work.folder(f"{name}/build/classes/java/main", application(work))
+    Path(name, "settings.gradle").write_text(settings)
+    report = Path(name, "dependencies.txt")
+    title = "------------------------------------------------------------"
+    section = "runtimeClasspath - Runtime classpath of source set 'main'.\nNo dependencies\n"
+    ending = "A web-based, searchable dependency report is available by adding the --scan option.\n"
+    report.write_text(f"{title}\nRoot project '{name}'\n{title}\n\n{section}\n{ending}")
+    return report
+
+
+@pytest.mark.parametrize("settings", ["rootProject.name = 'NAME'", ""], ids=["named", "named after the folder"])
+def test_two_gradle_builds_share_a_file(work, settings):
+    orders, billing = (gradle_build(work, name, settings.replace("NAME", name)) for name in ("orders", "billing"))
+    scan(orders, update=True)
+    assert not scan(billing).passed
+    scan(billing, update=True)
+    assert {key: len(x.findings) for key, x in baseline.read(FILE).items()} == {": in orders": 1, ": in billing": 1}
+
+
+def test_a_gradle_builds_section_survives_another_name_of_the_checkout(work):
+    gradle_build(work, "checkout", "")
+    cpscan.scan("checkout/dependencies.txt", baseline=f"checkout/{FILE}", update_baseline=True)
+    Path("checkout").rename("workspace")
+    report = cpscan.scan("workspace/dependencies.txt", baseline=f"workspace/{FILE}")
+    assert (report.passed, len(report.suppressed)) == (True, 1)
+
+
+def test_a_gradle_builds_section_of_version_1_is_read_and_then_renamed(work):
+    report = gradle_build(work, "orders", "rootProject.name = 'orders'")
+    scan(report, update=True)
+    entries = [msgspec.to_builtins(entry.known()) for entry in baseline.read(FILE)[": in orders"].findings]
+    Path(FILE).write_text(json.dumps({"cpscan_baseline": 1, "classpaths": {":": entries}}))
+    assert scan(report).passed
+    scan(report, update=True)
+    assert {key: len(x.findings) for key, x in baseline.read(FILE).items()} == {": in orders": 1}
+
+
+@pytest.mark.parametrize(
+    ("fail_on", "updated", "tally"),
+    [
+        ("error", True, "no new errors, 1 warning"),
+        ("warning", True, "no new findings"),
+        ("warning", False, "1 new warning"),
+    ],
+)
+def test_the_verdict_calls_new_only_what_a_baseline_could_hold(work, fail_on, updated, tally):
+    work.jar("app.jar", application(work))
+    work.jar("lib-1.0.jar", library(work, "trim", "pad")), work.jar("lib-2.0.jar", library(work, "trim"))
+    options = {"main": ("app.Main",), "fail_on": fail_on}
+    scan("app.jar", "lib-2.0.jar" if updated else "lib-1.0.jar", update=True, **options)
+    assert Digest(scan("app.jar", "lib-2.0.jar", **options)).tally(new=True) == tally
