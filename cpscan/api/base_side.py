@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from cpscan.inputs import paths
 from cpscan.inputs.builds.outputs import library_of
+from cpscan.inputs.coordinate_input import named_by_input
 from cpscan.inputs.launches import amend, loader_of
 from cpscan.inputs.revision import Revision
 from cpscan.inputs.text import STDIN
@@ -36,7 +37,7 @@ def request_at(revision: Revision, request: Request, today: Sequence[Launch]) ->
     own = {x.path for launch in today for x in loader_of(launch).path if x.own and os.path.isdir(x.path)}
 
     def moved(given: str) -> str:
-        return os.pathsep.join(_at(revision, _parts(given), own))
+        return given if named_by_input(given) else os.pathsep.join(_at(revision, _parts(given), own))
 
     def moved_if_there(path: str) -> str:
         place = revision.place_of(path)
@@ -101,7 +102,7 @@ def _merged(old: Sequence[Element], new: Sequence[Element]) -> tuple[Element, ..
     """The old libraries in their order, with each of today's outputs after the library that it follows today."""
     libraries = [element for element in old if not element.build_output]
     places = {library_of(element): at for at, element in enumerate(libraries, start=1)}
-    placed = [(at, element) for at, element in enumerate(libraries, start=1)]
+    placed = list(enumerate(libraries, start=1))
     last = 0
     for element in new:
         if element.build_output:

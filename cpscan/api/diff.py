@@ -96,7 +96,14 @@ def _since(base: str, session: Session, policy: Policy) -> Diff:
         borrowed &= after.opened.keys()
         if not borrowed:
             return _compared(before, after)
-        change = _compared(replace(before, report=_without(before.report, edits.brought)), after)
+        declared = {launch.name: launch.declared_release for launch in session.launches}
+        is_retargeted = any(declared.get(x.name) != x.declared_release for x in old_session.launches)
+
+        def is_from_today(finding: Finding) -> bool:
+            is_own_version = finding.rule == "class-version" and not borrowed.isdisjoint(finding.entries)
+            return (is_own_version and is_retargeted) or edits.brought(finding)
+
+        change = _compared(replace(before, report=_without(before.report, is_from_today)), after)
 
     # Today's classes were compiled against today's libraries. That they miss a member of the old ones is no fault.
     def is_artificial(finding: Finding) -> bool:

@@ -57,7 +57,7 @@ def paired_entries(old: Classpath | None, new: Classpath | None, opened: tuple[O
     # The application's own archive is the same one, whatever it is called.
     pair_by(lambda entry: entry.path in holders)
     pairs += [*(Pair(entry, None) for entry in gone.values()), *(Pair(None, entry) for entry in come.values())]
-    return sorted(pairs, key=lambda pair: [entry.artifact for entry in (pair.old, pair.new) if entry])
+    return sorted(pairs, key=lambda pair: [file_name(entry.path) for entry in (pair.old, pair.new) if entry])
 
 
 def _release(entry: EntryInfo) -> tuple[str, str | None]:

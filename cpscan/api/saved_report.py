@@ -19,7 +19,7 @@ from cpscan.model.request import Request
 from cpscan.model.verdict import FailOn, Report, Settings, is_unread
 
 _SCHEMA = 1
-_OPENING = re.compile(r'\s*\{\s*"(?:schema|classpaths)"')  # the second, if a tool has sorted its keys
+_SIGN = re.compile(r'"classpaths"\s*:')
 
 
 class _SetAside(Struct):
@@ -44,7 +44,7 @@ def read_saved(request: Request, settings: Settings, policy: Policy) -> Saved | 
     if not os.path.isfile(path) or not os.access(path, os.R_OK) or zipfile.is_zipfile(path) or tarfile.is_tarfile(path):
         return None
     text = read_text(path)
-    if not _OPENING.match(text):
+    if not _SIGN.search(text):
         return None
     if settings.packs:
         raise InputError(f"the findings in {path} have their severities; give --pack to the scan that writes it")
@@ -67,7 +67,7 @@ def read_saved(request: Request, settings: Settings, policy: Policy) -> Saved | 
 def _decoded(text: str, path: str) -> _Scan:
     try:
         data = json.loads(text)
-        if data.get("schema") != _SCHEMA:
+        if isinstance(data, dict) and data.get("schema") != _SCHEMA:
             raise InputError(f"{path}: this cpscan reads reports of schema {_SCHEMA}, not {data.get('schema')!r}")
         return convert(data, _Scan)
     except (ValueError, ValidationError, RecursionError) as error:

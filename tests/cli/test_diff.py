@@ -83,7 +83,7 @@ def test_what_a_saved_reports_baseline_held_back_is_neither_new_nor_fixed(cli):
 
 def test_a_report_that_powershell_or_jq_saved_anew_is_the_same(cli):
     report = json.loads(save(cli, "report.json", "app.jar").read_text())
-    write("resaved", json.dumps(report, sort_keys=True, indent=4).replace("\n", "\r\n").encode("utf-16"))
+    write("resaved", json.dumps(dict(reversed(report.items())), indent=4).replace("\n", "\r\n").encode("utf-16"))
     assert cli("diff", "resaved", "report.json").out.startswith("PASSED: no new findings; 0 fixed. 0 jars changed")
 
 

@@ -146,6 +146,14 @@ def test_maven_failure_is_new_only_if_the_edit_wrote_the_call(cli):
     assert compiled_diff(cli).status == 0
 
 
+def test_maven_release_that_is_raised_past_the_target(cli):
+    maven_build("1.11", IDLE)
+    commit()
+    write("pom.xml", Path("pom.xml").read_text().replace("release>8<", "release>17<"))
+    outcome = compiled_diff(cli, "--release", "11")
+    assert (outcome.status, "error[class-version]" in outcome.out) == (1, True)
+
+
 def test_gradle_upgrade_that_the_code_makes_use_of(cli, gradle):  # noqa: F811
     def build(codec, source):
         libraries = f"dependencies {{ api 'commons-codec:commons-codec:{codec}' }}"
