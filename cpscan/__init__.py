@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from cpscan.api.diff import diff as diff
     from cpscan.api.explain import explain as explain
+    from cpscan.api.fix import fix as fix
     from cpscan.api.queries import jar_graphs as jar_graphs
     from cpscan.api.queries import tree as tree
     from cpscan.api.queries import which as which
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from cpscan.api.scan import scan as scan
     from cpscan.model.errors import CpscanError as CpscanError
     from cpscan.model.finding import Finding as Finding
+    from cpscan.model.plan import Fix as Fix
+    from cpscan.model.plan import Plan as Plan
     from cpscan.model.report import Answer as Answer
     from cpscan.model.report import Classpath as Classpath
     from cpscan.model.report import Explanation as Explanation
@@ -30,11 +33,13 @@ else:
     _MODULES = {
         "api.diff": "diff",
         "api.explain": "explain",
+        "api.fix": "fix",
         "api.queries": "jar_graphs tree which why",
         "api.rules": "rules",
         "api.scan": "scan",
         "model.errors": "CpscanError",
         "model.finding": "Finding",
+        "model.plan": "Fix Plan",
         "model.report": "Answer Classpath Explanation JarGraph Provenance",
         "model.request": "Request",
         "model.verdict": "Diff Report RuleInfo Settings",

@@ -26,7 +26,7 @@ def members(javac: str = "javac") -> dict[str, bytes]:
         options = ["--release", "8", "-proc:none", "-cp", class_path, "-d", str(classes)]
         subprocess.run([javac, *options, *sorted(HERE.glob("cpscan/*.java"))], check=True)
         compiled = {f"cpscan/{file.name}": file.read_bytes() for file in sorted(classes.glob("cpscan/*"))}
-    return {"META-INF/sisu/javax.inject.Named": b"cpscan.Reporter\n", **compiled}
+    return {"META-INF/sisu/javax.inject.Named": b"cpscan.Lookup\ncpscan.Reporter\n", **compiled}
 
 
 if __name__ == "__main__":

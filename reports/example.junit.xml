@@ -30,8 +30,8 @@ fix: check that the copy in report-2.1.jar is the one that you want, or put your
     <testcase classname="cpscan.unreachable-jar" name="org.example:text-utils and org.example:textkit [f29d9c6d9667c8e6]" file="docs/example/lib/text-utils-1.0.jar" line="1">
       <system-out>warning: textkit-2.3.jar (1 kB) adds no class to those of text-utils-1.0.jar
 why: It adds only weight, and which copy loads can change with the order.
-fix: remove textkit-2.3.jar, unless its copies are the ones that you want
-fix: (re-checked: clears 2 findings, adds none)</system-out>
+fix: remove text-utils-1.0.jar
+fix: (re-checked: clears 3 findings, adds none)</system-out>
     </testcase>
     <testcase classname="cpscan.unreachable-jar" name="org.example:charts [ff28ef574b92c9f7]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>info: no entry point reaches charts-0.9.jar (1 kB)

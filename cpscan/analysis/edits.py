@@ -1,13 +1,14 @@
 """A launch as it would be after an edit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
+from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import amend
-from cpscan.model.edit import Edit, MoveBefore, Remove
+from cpscan.model.edit import Add, Edit, MoveBefore, Remove
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Launch, LoaderSpec
+from cpscan.model.launch import Dependency, Element, Launch, LoaderSpec
 
 
 def edited(launch: Launch, edit: Edit, named_by_manifests: Collection[str] = ()) -> Launch:
@@ -24,10 +25,32 @@ def edited(launch: Launch, edit: Edit, named_by_manifests: Collection[str] = ())
         if position is None:
             raise InputError(f"the path of the loader {loader.name} does not list {edit.other}")
         path.insert(position, replace(element, unordered=None))
+    elif isinstance(edit, Add):
+        path = [*loader.path, Element(edit.file, edit.coordinate, unordered=element.unordered)]
     else:
         successor = replace(element, path=edit.file, coordinate=edit.coordinate)
+        if launch.build and element.node and element.coordinate and edit.coordinate:
+            old, new = (f"{x.module}:{x.version}" for x in (element.coordinate, edit.coordinate))
+            successor = replace(successor, node=element.node.replace(old, new))
+            edges = tuple(_rewired(edge, element, successor, dict(edit.asks)) for edge in launch.build.dependencies)
+            launch = replace(launch, build=replace(launch.build, dependencies=edges))
         path = [successor if x.path == edit.entry else x for x in loader.path]
     return amend(launch, loader.name, path=tuple(path))
+
+
+def _rewired(edge: Dependency, old: Element, new: Element, asks: Mapping[str, str]) -> Dependency:
+    """The edge once `new` stands for `old`: other versions win and lose now."""
+    assert old.coordinate and new.coordinate and new.node
+    if edge.target == old.node:
+        asked, jar = (edge.requested, edge.requested_path) if edge.requested else (old.coordinate.version, old.path)
+        if asked == new.coordinate.version:
+            return Dependency(edge.source, new.node)
+        return Dependency(edge.source, new.node, asked, jar)
+    if edge.source == old.node:
+        target = coordinate_of(edge.target)
+        lost = asks.get(target.module) if target and asks.get(target.module) != target.version else None
+        return Dependency(new.node, edge.target, lost)
+    return edge
 
 
 def _without(launch: Launch, entry: str, named_by_manifests: Collection[str]) -> Launch:

@@ -12,6 +12,7 @@ from typer import Argument, Option
 import cpscan
 from cpscan.cli import console
 from cpscan.cli.diff import diff
+from cpscan.cli.fix import fix
 from cpscan.cli.options import Verbose, rule_ids, shared
 from cpscan.model.errors import InputError
 from cpscan.model.request import Request
@@ -71,6 +72,7 @@ def _cpscan(
     \b
       cpscan scan                             the Maven or Gradle project in this folder
       cpscan scan app.jar                     a runnable jar, a WAR or a folder of jars
+      cpscan fix --write                      find versions that link, and edit the build
       cpscan which org.slf4j.Logger lib       the copy that the JVM loads
       cpscan explain crash.log app.jar        the cause of a NoSuchMethodError
 
@@ -116,6 +118,9 @@ def scan(
     if format not in ("text", "json"):  # for whoever reads the log of a run whose report goes to a machine
         console.say(text.ending(report).rstrip())
     return 0 if report.passed else 1
+
+
+app.command()(fix)
 
 
 def _output_files(options: Sequence[str], read: Sequence[str | None]) -> dict[Path, Format]:

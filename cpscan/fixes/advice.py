@@ -23,15 +23,15 @@ class Advisor:
     """One launch's findings share what is read of its build files."""
 
     def __init__(self, launch: Launch) -> None:
-        self._build = _BuildAdvisor(launch, launch.build) if launch.build else None
+        self.build = BuildAdvisor(launch, launch.build) if launch.build else None
 
     @property
     def whole_graph(self) -> Build | None:
-        return self._build.files.whole_graph if self._build else None
+        return self.build.files.whole_graph if self.build else None
 
     def advise(self, finding: Finding) -> Finding:
-        """The finding with its dependency paths, its line in the build, and its first remedy as a change there."""
-        build = self._build
+        """The finding with its dependency paths, its line in the build, and any unchecked remedy as a change there."""
+        build = self.build
         if build is None:
             return finding
         remedy = finding.remedies[0] if finding.remedies else None
@@ -40,30 +40,26 @@ class Advisor:
         via = [("via", path) for node in list(nodes.values())[:_MOST_JARS] for path in build.paths_to(node)]
         to_change_first = sorted(nodes, key=lambda path: (remedy is None or path != remedy.entry, build.is_own(path)))
         location = next(filter(None, (build.location(nodes[path]) for path in to_change_first)), finding.location)
-        fix, snippet = (remedy and build.fix(remedy)) or (finding.fix, finding.snippet)
+        in_the_build = build.fix(remedy) if remedy and not finding.recheck else None
+        fix, snippet = in_the_build or (finding.fix, finding.snippet)
         details = tuple(dict.fromkeys([*finding.details, *via]))
         return replace(finding, details=details, location=location, fix=fix, snippet=snippet)
 
 
-def advise(finding: Finding, launch: Launch) -> Finding:
-    """For a single finding."""
-    return Advisor(launch).advise(finding)
-
-
-class _BuildAdvisor:
+class BuildAdvisor:
     """A fix goes into the module that declares the dependency, so that one change mends all that use it."""
 
     def __init__(self, launch: Launch, build: Build) -> None:
         path = loader_of(launch).path
         self.build, self.files = build, BuildFiles(build, path)
         self._elements = {element.path: element for element in path}
-        self._siblings = {element.node for element in path if element.own and element.node}
+        self._siblings = {element.node for element in path if (element.own or element.build_output) and element.node}
 
     def node_of(self, path: str) -> str | None:
         return self._elements[path].node if path in self._elements else None
 
     def is_own(self, path: str) -> bool:
-        return self._elements[path].own
+        return self._elements[path].own or self._elements[path].build_output
 
     def paths_to(self, node: str) -> list[str]:
         """The shortest, and two that asked for another version."""
@@ -73,19 +69,18 @@ class _BuildAdvisor:
         return [*paths[:1], *[path for path in paths[1:] if path.endswith(")")][:2]]
 
     def location(self, node: str) -> Location | None:
-        found = (self.files.find(edge.source, edge.target) for edge in self._declarations(node))
+        found = (self.files.find(edge.source, edge.target) for edge in self.declarations(node))
         return next((declaration.location for declaration in found if declaration), None)
 
     def fix(self, remedy: Remedy) -> _Fix | None:
-        element = self._elements.get(remedy.entry)
-        if not element or element.own or not element.node or not element.coordinate:
+        """For a removal or a move. The editors of the build say how to set a version."""
+        element = self._elements.get(remedy.entry) if remedy.action != "use-version" else None
+        if not element or element.own or element.build_output or not element.node or not element.coordinate:
             return None
-        declarations = self._declarations(element.node)
+        declarations = self.declarations(element.node)
         direct = [edge for edge in declarations if edge.target == element.node]
         if remedy.action == "remove":
             return self._remove(element.coordinate, direct, [edge for edge in declarations if edge not in direct])
-        if remedy.action == "use-version":
-            return self._use_version(element.coordinate, remedy.other, direct)
         maven = self.build.language == "maven"
         declared = self.files.find(self.build.root, element.node)
         snippet = snippets.maven_dependency(element.coordinate, declared)
@@ -94,7 +89,7 @@ class _BuildAdvisor:
             snippet if maven else snippets.gradle_dependency(element.coordinate),
         )
 
-    def _declarations(self, node: str) -> list[Dependency]:
+    def declarations(self, node: str) -> list[Dependency]:
         return dependencies.declarations_behind(self.files.whole_graph, node, self._siblings)
 
     def _remove(self, jar: Coordinate, direct: list[Dependency], bringers: list[Dependency]) -> _Fix:
@@ -116,18 +111,6 @@ class _BuildAdvisor:
         bringer = coordinate_of(edge.target)
         declared = self.files.find(edge.source, edge.target)
         return snippets.maven_dependency(bringer, declared, exclude=jar.module) if bringer else None
-
-    def _use_version(self, jar: Coordinate, version: str, direct: list[Dependency]) -> _Fix:
-        maven = self.build.language == "maven"
-        if direct:
-            fix = f"change the dependency on {jar.module} to version {version} in {self._places(direct)}"
-        else:
-            fix = f"set the version of {jar.module} to {version} in {self._shown(self.files.managing_file())}"
-        if not maven:
-            return fix, snippets.gradle_strictly(jar, version, direct=bool(direct))
-        if not direct:
-            return fix, snippets.maven_managed(jar, version)
-        return fix, snippets.maven_dependency(jar, self.files.find(direct[0].source, direct[0].target), version=version)
 
     def _places(self, edges: list[Dependency]) -> str:
         def place(edge: Dependency) -> str:

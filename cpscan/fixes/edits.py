@@ -1,35 +1,34 @@
-"""What a remedy does to the classpath, once a build tool has had its say."""
+"""What a change does to a classpath, once a build tool has had its say."""
 
 from collections.abc import Collection
-
-from msgspec.structs import replace
 
 from cpscan.analysis.edits import loader_with
 from cpscan.graph import dependencies
 from cpscan.inputs.builds.declarations import module_of
-from cpscan.model.edit import Edit, MoveBefore, Remove, Replace
-from cpscan.model.finding import Remedy
+from cpscan.inputs.launches import PROVIDED
+from cpscan.model.edit import Edit, MoveBefore, Remove
 from cpscan.model.launch import Build, Element, Launch, LoaderSpec
+from cpscan.model.plan import Change
 
 
-def edits_for(
-    remedy: Remedy, launch: Launch, whole_graph: Build | None, named_by_manifests: Collection[str] = ()
+def rearrangement(
+    change: Change, launch: Launch, whole_graph: Build | None, named_by_manifests: Collection[str] = ()
 ) -> tuple[Edit, ...]:
-    """Empty if the remedy cannot be carried out, or if its effect cannot be known."""
-    loader = loader_with(launch, remedy.entry)
+    """The edits for a removal or a move. There are none if it cannot be carried out."""
+    loader = loader_with(launch, change.entry)
     if loader is None:
         removable = (*named_by_manifests, *launch.vm.boot_prepend, *launch.vm.boot_append)
-        return (Remove(remedy.entry),) if remedy.action == "remove" and remedy.entry in removable else ()
-    element = next(element for element in loader.path if element.path == remedy.entry)
-    if remedy.action == "remove":
+        return (Remove(change.entry),) if change.action == "remove" and change.entry in removable else ()
+    if loader.name == PROVIDED:
+        return ()
+    element = next(element for element in loader.path if element.path == change.entry)
+    if change.action == "remove":
         return _removal(element, loader, whole_graph)
-    if remedy.action == "move-first":
-        return _move(element, remedy.other, loader, launch.build)
-    return _change_of_version(element, remedy.other, launch.build)
+    return _move(element, change.new, loader, launch.build)
 
 
 def _removal(element: Element, loader: LoaderSpec, graph: Build | None) -> tuple[Edit, ...]:
-    if element.own:
+    if element.own or element.build_output:
         return ()
     gone: set[str] = set()
     if graph and element.node:
@@ -51,11 +50,3 @@ def _move(element: Element, rival: str, loader: LoaderSpec, build: Build | None)
             return ()
         ahead = next(x for x in others if x.node)
     return (MoveBefore(element.path, ahead.path),)
-
-
-def _change_of_version(element: Element, version: str, build: Build | None) -> tuple[Edit, ...]:
-    lost = dependencies.lost_versions(build, element.node) if build and element.node else []
-    jar = next((edge.requested_path for edge in lost if edge.requested == version and edge.requested_path), None)
-    if not jar or not element.coordinate:
-        return ()
-    return (Replace(element.path, jar, replace(element.coordinate, version=version)),)

@@ -23,9 +23,18 @@ class Replace(Struct, frozen=True):
     entry: str
     file: str
     coordinate: Coordinate | None = None  # None: whatever the file says that it is
+    asks: tuple[tuple[str, str], ...] = ()  # each group:artifact that its POM depends on, with the version
 
 
-Edit = Remove | MoveBefore | Replace
+class Add(Struct, frozen=True):
+    """Put a file at the end of the path that lists an entry."""
+
+    entry: str
+    file: str
+    coordinate: Coordinate | None = None
+
+
+Edit = Remove | MoveBefore | Replace | Add
 
 
 class StatedRemedy(Remedy, frozen=True):

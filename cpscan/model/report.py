@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
+from cpscan.model.plan import Plan
 
 
 class EntryInfo(Struct, frozen=True, kw_only=True):
@@ -36,6 +37,7 @@ class Classpath(Struct, frozen=True, kw_only=True):
     loaders: tuple[LoaderInfo, ...]
     findings: tuple[Finding, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    plan: Plan | None = None  # one for the whole scan, given with each classpath that it mends
 
 
 class Copy(Struct, frozen=True):

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from cpscan.model.finding import Severity
 from cpscan.model.verdict import Report, is_predicted
 from cpscan.model.words import count, size, some
-from cpscan.output import evidence, words
+from cpscan.output import evidence, plans, words
 from cpscan.output.digest import Digest, jdks
 from cpscan.output.overlaps import picture
 from cpscan.output.places import place
@@ -43,6 +43,8 @@ def scan(report: Report) -> str:
         worst=_worst_by_entry(digest),
         ids={path: number for number, path in enumerate(digest.names)},
         evidence=evidence,
+        plans=plans,
+        plan=plans.plan_in(report),
         is_predicted=is_predicted,
         place=place,
         jdks=jdks,

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cpscan.model.finding import Severity
+from cpscan.model.plan import Fix
 from cpscan.model.report import Classpath, LoaderInfo
 from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.changes import diff_gaps
@@ -72,8 +73,12 @@ def scan(report: Report) -> str:
     )
 
 
+def fix(result: Fix) -> str:
+    return document({"schema": SCHEMA, "passed": result.passed, **msgspec.structs.asdict(result)})
+
+
 def tree(classpaths: Sequence[Classpath]) -> str:
-    fields = [name for name in Classpath.__struct_fields__ if name != "findings"]
+    fields = [name for name in Classpath.__struct_fields__ if name not in ("findings", "plan")]
     return document(
         {"schema": SCHEMA, "classpaths": [{name: getattr(cp, name) for name in fields} for cp in _apart(classpaths)]}
     )

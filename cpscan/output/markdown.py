@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cpscan.model.verdict import Diff, Report, RuleInfo
 from cpscan.model.words import count, some
+from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item
 from cpscan.output.evidence import evidence, headline, remedy
@@ -38,6 +39,7 @@ def diff(change: Diff) -> str:
 
 def _comment(digest: Digest, summary: str, lists: dict[str, list[str]]) -> str:
     head = page([f"### cpscan: {digest.outcome().lower()}", "", _escaped(clipped(summary, 1000)), ""])
+    head += "".join(_within([page(_plan(digest.report))], _ROOM // 4))
     titled = {**lists, "Notes": list(digest.report.notices)}
     sections = (page(_section(title, lines)) for title, lines in titled.items() if lines)
     tail = "".join(_within(sections, _ROOM // 3))
@@ -49,6 +51,13 @@ def _comment(digest: Digest, summary: str, lists: dict[str, list[str]]) -> str:
     left = len(items) - len(shown)
     rest = f"And {count(left, 'more finding')}, which the HTML and JSON reports show.\n\n" if left else ""
     return (head + "".join(shown) + rest + tail).rstrip() + "\n"
+
+
+def _plan(report: Report) -> Iterator[str]:
+    if plan := plans.plan_in(report):
+        lines = [_escaped(clipped(line, 400)) for line in PLAIN.rows(plans.rows(plan), "")]
+        shown = [*lines[:_MOST_FINDINGS], *(["..."] if len(lines) > _MOST_FINDINGS else [])]
+        yield from (f"**Plan:** {_escaped(plans.headline(plan))}", "", "<pre>" + "\n".join(shown) + "</pre>", "")
 
 
 def _within(blocks: Iterable[str], room: int) -> Iterator[str]:

@@ -7,6 +7,7 @@ from cpscan.model.gap import Gap
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report, is_predicted
 from cpscan.model.words import some
+from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
 from cpscan.output.digest import Digest, Item, merged
 from cpscan.output.evidence import Row, evidence, headline, remedy
@@ -24,6 +25,7 @@ _LINES = 10
 def scan(report: Report, style: Style = PLAIN) -> str:
     digest = Digest(report)
     lines = list(_findings(digest, style))
+    lines += _plan(report, style)
     lines += _listing("fixed", "good", digest.fixed(), style)
     if report.fixed:
         lines.append(style("--update-baseline takes the fixed findings out of the baseline", "faint"))
@@ -48,6 +50,7 @@ def diff(change: Diff, style: Style = PLAIN) -> str:
     ]
     lines += [""] if lines else []
     lines += _findings(new, style)
+    lines += _plan(change.new, style)
     fixed = old.items if style.verbose else old.notable()
     lines += _listing("fixed", "good", [headline(item.finding) for item in fixed], style)
     return page([*lines, *_ending(new, diff_gaps(change), diff_summary(change), style)])
@@ -63,6 +66,11 @@ def explanations(found: Sequence[Explanation], style: Style = PLAIN) -> str:
         lines += (f"  {line}" for line in _cause(items, style, None, several=False))
         lines.append(style(explanation.verdict, "error" if explanation.findings else "good"))
     return page(lines)
+
+
+def _plan(report: Report, style: Style) -> Iterator[str]:
+    if plan := plans.plan_in(report):
+        yield from plans.lines(plan, style)
 
 
 def _ending(digest: Digest, gaps: Sequence[Gap], summary: str, style: Style) -> Iterator[str]:

@@ -1,19 +1,13 @@
-"""Edits to a launch, and the re-checking of fixes that rests on them."""
+"""Edits to a launch."""
 
 import zipfile
-from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from cpscan.api.session import Session
-from cpscan.checks.registry import run_checks
-from cpscan.fixes.outcomes import outcome_of
-from cpscan.fixes.rechecking import Checked, Rechecker
 from cpscan.formats.stub import stub_class
 from cpscan.model.edit import MoveBefore, Remove, Replace
 from cpscan.model.errors import InputError
-from cpscan.model.finding import Finding
 from cpscan.model.launch import Element, Launch, LoaderSpec
 from cpscan.model.request import Request
 
@@ -95,33 +89,3 @@ def test_what_is_visible_is_what_the_loader_finds(jar, delegation):
         found = [(name, place) for name in names if (place := engine.find(asked, name)) and not place.jdk]
         assert len(taken) == len(found)
         assert dict(taken) == dict(found)
-
-
-def test_an_edit_is_tried_once_for_all_findings_and_equal_modules(jar):
-    first = analysis_of(loader("app", "platform", jar("a-1.0.jar", "p/A"), jar("a-2.0.jar", "p/A", "p/B")))
-    second = first.with_edits([])
-    second.launch = replace(second.launch, name="another module")
-    tried = []
-
-    def check(analysis):
-        tried.append([entry.name for entry in analysis.entries])
-        return run_checks(analysis, ["version-conflict", "shadowed-class"])
-
-    checked = [Checked(analysis, check(analysis)) for analysis in (first, second)]
-    tried.clear()
-    advised = Rechecker(checked, check, lambda _: "error").advised_findings()
-    assert tried == [["a-2.0.jar"]]
-    for findings in advised:
-        assert [Path(finding.remedies[0].entry).name for finding in findings] == ["a-1.0.jar", "a-1.0.jar"]
-        assert [len(finding.recheck.clears) for finding in findings] == [2, 2]
-
-
-def test_a_failure_that_moves_to_another_jar_is_not_cleared():
-    def failure(entry, member):
-        return Finding(
-            rule="missing-member", kind="reached", message=entry, fix="", entries=(entry,), members=(member,)
-        )
-
-    before = [failure("a.jar", "void p.A.run()")]
-    assert outcome_of(before, [failure("b.jar", "void p.A.run()")], lambda _: "error") == ((), ())
-    assert outcome_of(before, [failure("b.jar", "void p.B.stop()")], lambda _: "error") == ((0,), ("b.jar",))

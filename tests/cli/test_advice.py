@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from cpscan.fixes import rechecking
-
 WILDCARD = "-cp", "lib/*", "--main", "shop.Main", "--format", "json"
 
 
@@ -59,16 +57,6 @@ def test_fixes_are_rechecked_with_or_without_the_option(cli, example):
     assert "(re-checked" in plain
     assert plain == asked
     assert "--check-fixes" not in cli("scan", "--help").out
-
-
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_workers_recheck_as_one_process_does(cli, listing, monkeypatch, jobs):
-    listing(reverse=False)
-    alone = cli("scan", *WILDCARD).findings()
-    monkeypatch.setattr(rechecking, "_WORTH_WORKERS", 0)
-    monkeypatch.setenv("CPSCAN_JOBS", jobs)
-    assert any(finding["recheck"] for finding in alone)
-    assert cli("scan", *WILDCARD).findings() == alone
 
 
 def test_other_classifiers_of_a_jar_are_not_called_redundant(cli, example):

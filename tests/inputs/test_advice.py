@@ -3,10 +3,11 @@ from functools import reduce
 import pytest
 
 from cpscan.analysis.edits import edited
-from cpscan.fixes.advice import Advisor, advise
-from cpscan.fixes.edits import edits_for
+from cpscan.fixes.advice import Advisor
+from cpscan.fixes.edits import rearrangement
 from cpscan.graph.dependencies import dependency_paths, lost_versions
 from cpscan.model.finding import Finding, Remedy
+from cpscan.model.plan import Change
 from tests.inputs.making import dependencies, install, jar, launch, loader, pom, write
 from tests.inputs.samples import REPORTS, cached, lay_out, write_bank_poms
 
@@ -24,11 +25,12 @@ def artifacts(launch):
 def advised(launch, action, artifact, other=""):
     path = entry(launch, artifact)
     remedies = (Remedy(action, path, other),)
-    return advise(Finding(rule="r", kind="k", message="m", fix="f", entries=(path,), remedies=remedies), launch)
+    return Advisor(launch).advise(Finding(rule="r", kind="k", message="m", fix="f", entries=(path,), remedies=remedies))
 
 
 def apply_remedy(launch, remedy):
-    edits = edits_for(remedy, launch, Advisor(launch).whole_graph)
+    change = Change(action=remedy.action, artifact="", entry=remedy.entry, new=remedy.other)
+    edits = rearrangement(change, launch, Advisor(launch).whole_graph)
     return reduce(edited, edits, launch) if edits else None
 
 
@@ -71,14 +73,9 @@ def test_maven_exclusion_is_on_every_dependency_that_brings_the_jar(shop, work):
     assert [label for label, _ in finding.details] == ["via", "via"]
 
 
-def test_maven_direct_dependency_and_managed_version(shop):
+def test_maven_direct_dependency(shop):
     removed = advised(shop, "remove", "log-simple")
     assert (removed.fix, removed.snippet) == ("delete the dependency on com.example.log:log-simple from pom.xml", None)
-    assert "<version>3</version><scope>runtime</scope>" in compact(
-        advised(shop, "use-version", "log-simple", "3").snippet
-    )
-    managed = compact(advised(shop, "use-version", "collections", "31.1-jre").snippet)
-    assert managed.startswith("<dependencyManagement>") and "<version>31.1-jre</version>" in managed
 
 
 def test_remedies_applied_to_the_model(shop):
@@ -90,9 +87,6 @@ def test_remedies_applied_to_the_model(shop):
         "old-logging",
         "codec",
     }
-    newer = apply_remedy(shop, Remedy("use-version", entry(shop, "collections"), "31.1-jre"))
-    assert entry(newer, "collections").endswith("31.1-jre.jar")
-    assert apply_remedy(shop, Remedy("use-version", entry(shop, "codec"), "1.11")) is None
     assert (
         artifacts(apply_remedy(shop, Remedy("move-first", entry(shop, "buffer"), entry(shop, "codec"))))[0] == "buffer"
     )
@@ -142,7 +136,4 @@ def test_gradle_fixes_in_kotlin_with_a_version_catalog(home, work):
     assert 'exclude(group = "com.example.net", module = "buffer")' in excluded.snippet
     assert (excluded.location.path, excluded.location.line) == (str(work / "gradle/libs.versions.toml"), 2)
     assert advised(found, "remove", "log-simple").location.line == 3
-    pinned = compact(advised(found, "use-version", "collections", "20.0").snippet)
-    assert pinned == f'dependencies{{constraints{{implementation("{COLLECTIONS}"){{version{{strictly("20.0")}}}}}}}}'
-    assert apply_remedy(found, Remedy("use-version", entry(found, "collections"), "20.0"))
     assert apply_remedy(found, Remedy("move-first", entry(found, "buffer"), entry(found, "transport"))) is None

@@ -17,12 +17,21 @@ def maven_dependency(
     )
     settings = dict(declared.settings if declared else fresh) | ({"version": version} if version else {})
     modules = dict.fromkeys([*(declared.exclusions if declared else ()), *filter(None, [exclude])])
-    exclusions = [_tag("exclusion", _leaves(zip(("groupId", "artifactId"), name.split(":")))) for name in modules]
+    exclusions = list(map(maven_exclusion, modules))
     return _tag("dependency", [*_leaves(settings.items()), *([_tag("exclusions", exclusions)] if exclusions else [])])
 
 
-def maven_managed(coordinate: Coordinate, version: str) -> str:
-    return _tag("dependencyManagement", [_tag("dependencies", [maven_dependency(coordinate, version=version)])])
+def maven_exclusion(module: str) -> str:
+    return _tag("exclusion", _leaves(zip(("groupId", "artifactId"), module.split(":"))))
+
+
+def maven_import(bom: Coordinate) -> str:
+    names = {"groupId": bom.group, "artifactId": bom.artifact, "version": bom.version}
+    return _tag("dependency", _leaves((names | {"type": "pom", "scope": "import"}).items()))
+
+
+def maven_managed(dependency: str) -> str:
+    return _tag("dependencyManagement", [_tag("dependencies", [dependency])])
 
 
 def gradle_exclude(coordinate: Coordinate, language: str) -> str:
@@ -31,10 +40,20 @@ def gradle_exclude(coordinate: Coordinate, language: str) -> str:
     return _block("configurations.configureEach", f"exclude({arguments})")
 
 
-def gradle_strictly(coordinate: Coordinate, version: str, *, direct: bool) -> str:
-    """Only a strict version can bring a higher one down."""
-    line = _block(f"implementation({_string(coordinate.module)})", f"version {{ strictly({_string(version)}) }}")
-    return _block("dependencies", line if direct else _block("constraints", line))
+def gradle_constraints(notations: Iterable[str]) -> str:
+    lines = "\n".join(f"implementation({_string(notation)})" for notation in notations)
+    return _block("dependencies", _block("constraints", lines))
+
+
+def gradle_forced(notations: Iterable[str]) -> str:
+    lines = "\n".join(f"resolutionStrategy.force({_string(notation)})" for notation in notations)
+    return _block("configurations.configureEach", lines)
+
+
+def gradle_managed(notations: Iterable[str]) -> str:
+    """For Spring's dependency management plugin, which overrules Gradle's own means."""
+    lines = "\n".join(f"dependency({_string(notation)})" for notation in notations)
+    return _block("dependencyManagement", _block("dependencies", lines))
 
 
 def gradle_dependency(coordinate: Coordinate) -> str:

@@ -1,0 +1,161 @@
+"""Trying changes on cpscan's model of a classpath, with jars that are on disk."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from cpscan.analysis.analysis import Analysis
+from cpscan.analysis.edits import edited, loader_with
+from cpscan.fixes.edits import rearrangement
+from cpscan.fixes.libraries import Library
+from cpscan.fixes.outcomes import Scanned, State
+from cpscan.fixes.steps import Steps
+from cpscan.formats.classfile import RELEASE_TO_MAJOR
+from cpscan.formats.names import internal_name
+from cpscan.inputs.builds.repositories import Repositories
+from cpscan.inputs.launches import loader_of
+from cpscan.loading.engine import Engine
+from cpscan.loading.search_path import Place
+from cpscan.model.coordinate import Coordinate
+from cpscan.model.edit import Add, Edit, Replace
+from cpscan.model.entry import short_name
+from cpscan.model.errors import FormatError
+from cpscan.model.launch import Element, Launch
+from cpscan.model.plan import Change
+from cpscan.model.report import Classpath
+
+Check = Callable[[Analysis], Classpath]  # finds at least the errors, the warnings and the missing classes
+_CLASSES_SAMPLED = 20
+
+
+class Blocked(Exception):
+    """The changes cannot be tried. The message says why."""
+
+
+class Trials(Protocol):
+    def attempt(self, changes: tuple[Change, ...]) -> State:
+        """The classpaths with these changes, which are all that have been made since the start. Raises Blocked."""
+
+
+class ModelTrials:
+    """`analysis_of` gives the analysis of each classpath of `start`, by its position."""
+
+    def __init__(
+        self, start: State, analysis_of: Callable[[int], Analysis], check: Check, repositories: Repositories
+    ) -> None:
+        self.start, self.check, self.repositories = start, check, repositories
+        self.analysis_of = analysis_of
+        self.steps = Steps(start)
+        self._checked: dict[Launch, Classpath] = {}
+
+    def attempt(self, changes: tuple[Change, ...]) -> State:
+        self.repositories.fetch_jars(self._jars_for(changes))
+        return State(changes, tuple(self._edited(number, changes) for number in range(len(self.start.scans))))
+
+    def probe(self, scanned: Scanned, entry: str, coordinate: Coordinate) -> Scanned | None:
+        """One classpath with one jar swapped. None if that jar is not to be had."""
+        if not (self.repositories.published.jar(coordinate) and loader_with(scanned.launch, entry)):
+            return None
+        return self.scan(self.analyse(edited(scanned.launch, self._replacement(entry, coordinate))))
+
+    def analyse(self, launch: Launch) -> Analysis:
+        """For a launch that no list of edits leads to, such as one that a build tool has resolved anew."""
+        similar = self.analysis_of(self._number_of(launch))
+        engine = similar.engine
+        return similar.of_similar(Engine(launch, engine.jdk, similar.entry_cache.scanner, engine))
+
+    def scan(self, analysis: Analysis) -> Scanned:
+        """Modules that run just the same have the same findings."""
+        launch = analysis.launch
+        key = replace(launch, name="", build=None, gaps=())
+        if key not in self._checked:
+            self._checked[key] = self.check(analysis)
+        return Scanned(launch, replace(self._checked[key], name=launch.name), self.repositories.published)
+
+    def can_rearrange(self, scanned: Scanned, change: Change) -> bool:
+        analysis = self.analysis_of(self._number_of(scanned.launch))
+        if change.action == "remove" and change.entry in _applications(analysis):
+            return False
+        return bool(rearrangement(change, scanned.launch, None, analysis.named_by_manifests))
+
+    def needs_newer_java(self, scanned: Scanned, jar: str, replaced: str | None) -> bool:
+        """Newer than the JDK, or than the release that the project is built for."""
+        target = min(scanned.classpath.release, scanned.launch.declared_release or scanned.classpath.release)
+        if replaced:  # a project that says 8 and already uses a jar for 11 does not run on 8
+            target = min(scanned.classpath.release, max(target, self._release_needed(replaced)))
+        return self._release_needed(jar) > target
+
+    def _release_needed(self, jar: str) -> int:
+        """The Java release that a jar is compiled for, by a sample of its classes."""
+        analysis = self.analysis_of(0)
+        opened = analysis.entry_cache.scanner.open(Element(jar), analysis.engine.jdk.release, plain=True)
+        if not isinstance(opened, Place):
+            return 0
+        names = [x for x in opened.entry.classes if not x.startswith("META-INF/") and not x.endswith("-info")]
+        try:
+            sample = names[:: len(names) // _CLASSES_SAMPLED + 1]
+            majors = sorted(int.from_bytes(opened.entry.read_class(name)[6:8]) for name in sample)
+        except FormatError:
+            return 0
+        # Not the highest: a library may keep a few classes for a newer Java, and load them only there.
+        return majors[len(majors) // 2] - RELEASE_TO_MAJOR if majors else 0
+
+    def _number_of(self, launch: Launch) -> int:
+        return [scanned.launch.name for scanned in self.start.scans].index(launch.name)
+
+    def _jars_for(self, changes: Sequence[Change]) -> Iterator[Coordinate]:
+        for change in changes:
+            if change.action == "add":
+                yield change.coordinate
+            for scanned in self.start.scans if change.action == "set-version" else ():
+                yield from (x.at(change.new) for x in _moved_by(change, scanned))
+
+    def _edited(self, number: int, changes: Sequence[Change]) -> Scanned:
+        scanned = self.start.scans[number]
+        analysis, launch = self.analysis_of(number), scanned.launch
+        edits: list[Edit] = []
+        for change in changes:
+            for edit in self._edits_for(change, number, launch):
+                launch = edited(launch, edit, analysis.named_by_manifests)
+                edits.append(edit)
+        return self.scan(analysis.with_edits(edits)) if edits else scanned
+
+    def _edits_for(self, change: Change, number: int, launch: Launch) -> Sequence[Edit]:
+        scanned = self.start.scans[number]
+        if change.action == "set-version":
+            moved = _moved_by(change, scanned)
+            if fixed := next((x for x in moved if not loader_with(scanned.launch, x.path)), None):
+                raise Blocked(f"a manifest names {short_name(fixed.path)}, so it cannot be swapped for another file")
+            return [self._replacement(x.path, x.at(change.new)) for x in moved if loader_with(launch, x.path)]
+        if change.action == "add":
+            coordinate = change.coordinate
+            beside = loader_of(launch).path[-1].path
+            return [Add(beside, self._jar(coordinate), coordinate)] if launch.name in change.classpaths else []
+        if launch.name not in change.classpaths and not (launch.build and change.action == "remove"):
+            return []
+        graph = self.steps.advisor(scanned).whole_graph
+        return rearrangement(change, launch, graph, self.analysis_of(number).named_by_manifests)
+
+    def _replacement(self, entry: str, coordinate: Coordinate) -> Replace:
+        pom = self.repositories.published.pom(coordinate)
+        return Replace(entry, self._jar(coordinate), coordinate, tuple(pom.dependencies().items()) if pom else ())
+
+    def _jar(self, coordinate: Coordinate) -> str:
+        if jar := self.repositories.published.jar(coordinate):
+            return jar
+        raise Blocked(f"the jar of {coordinate} is not to be had")
+
+
+def _moved_by(change: Change, scanned: Scanned) -> list[Library]:
+    """A version is mostly declared once for a whole build, so it moves in every module that has it."""
+    if not scanned.launch.build and scanned.launch.name not in change.classpaths:
+        return []
+    return [x for x in scanned.libraries.by_path.values() if (x.module, x.version) == (change.artifact, change.old)]
+
+
+def _applications(analysis: Analysis) -> set[str]:
+    """The entries that hold a main class."""
+    engine = analysis.engine
+    mains = ((loader, name) for loader in engine.loaders.values() for name in loader.spec.main)
+    return {place.path for loader, name in mains if (place := engine.find(loader, internal_name(name)))}

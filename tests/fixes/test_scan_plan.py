@@ -1,0 +1,101 @@
+"""The plan that a scan shows. It runs no build tool, and uses only what is on disk."""
+
+import json
+import shutil
+
+import pytest
+
+import cpscan
+from cpscan.fixes.trials import ModelTrials
+from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
+from tests.inputs.making import jar, write
+
+
+@pytest.fixture
+def on_disk(repository, home):
+    """Copies these releases into the local repository, and gives their jars."""
+
+    def install(*coordinates):
+        jars = []
+        for module, _, version in (text.rpartition(":") for text in coordinates):
+            source = repository.jar(module, version)
+            target = home / ".m2/repository" / source.relative_to(repository.folder)
+            shutil.copytree(source.parent, target.parent)
+            jars.append(str(target))
+        return jars
+
+    return install
+
+
+def scan(repository, main, *inputs, rules=(), **options):
+    repository.build(main, "classes")
+    request = cpscan.Request(inputs=("classes", *map(str, inputs)), **options)
+    return cpscan.scan(request, cpscan.Settings(rules=rules))
+
+
+def steps(report):
+    plan = report.classpaths[0].plan
+    return [step.text for step in plan.steps] if plan else None
+
+
+def test_every_format_shows_the_plan(repository, on_disk):
+    on_disk(f"{CORE}:1.5.2")
+    report = scan(repository, "Json", *on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1"))
+    step = f"use {CORE}:1.5.2 in place of 1.4.1"
+    assert report.findings[0].fix == step
+    assert f"plan: 1 step (checked with the jars swapped in: clears 1 finding, adds none)\n  1.        {step}\n" in (
+        cpscan.render(report)
+    )
+    assert json.loads(cpscan.render(report, "json"))["classpaths"][0]["plan"]["steps"][0]["text"] == step
+    assert all(f"1.        {step}" in cpscan.render(report, format) for format in ("markdown", "html"))
+
+
+def test_a_version_that_is_not_on_disk_is_named_and_not_proposed(repository, on_disk):
+    report = scan(repository, "Reports", *on_disk(f"{REPORT}:2.1", f"{TEXT}:1.0"))
+    assert steps(report) is None and "`cpscan fix`" in report.findings[0].fix
+    assert ("versions", "report 2.1 was built against text 2.0, not 1.0") in report.findings[0].details
+
+
+def test_a_version_that_breaks_own_code_is_not_proposed(repository, on_disk):
+    on_disk(f"{TEXT}:2.0")
+    assert steps(scan(repository, "Pads", *on_disk(f"{REPORT}:2.1", f"{TEXT}:1.0"))) is None
+
+
+def test_the_findings_of_two_copies_agree_on_which_to_keep(repository, on_disk):
+    report = scan(repository, "Reports", *on_disk(f"{REPORT}:1.0", f"{TEXT}:2.0", f"{TEXT}:1.0", f"{TEXT}:3.0"))
+    assert sorted(steps(report)) == ["remove text-2.0.jar", "remove text-3.0.jar"]
+    assert not any(x.entry.endswith("text-1.0.jar") for finding in report.findings for x in finding.remedies)
+
+
+def test_a_fix_is_linked_even_if_only_shadowing_was_asked_about(repository, on_disk):
+    jars = on_disk(f"{REPORT}:1.0", f"{TEXT}:1.0", f"{TEXT}:2.0")
+    assert steps(scan(repository, "Reports", *jars, rules=("version-conflict",))) == ["remove text-2.0.jar"]
+
+
+def test_a_provided_jar_is_neither_removed_nor_reordered(repository, on_disk):
+    report_jar, old, new = on_disk(f"{REPORT}:2.1", f"{TEXT}:1.0", f"{TEXT}:2.0")
+    report = scan(repository, "Pads", report_jar, new, provided=(old,))
+    assert report.findings[0].throws == "NoSuchMethodError"
+    assert not any("remove text-1.0" in finding.fix or "before" in finding.fix for finding in report.findings)
+
+
+def test_the_application_is_not_removed(repository):
+    classes = {name: repository.old[name] for name in ("shop/Reports.class", "text/Text.class")}
+    library = jar("library.jar", {name: repository.new[name] for name in ("report/Report.class", "text/Text.class")})
+    jar("app.jar", classes, Main_Class="shop.Reports", Class_Path=library.name)
+    report = cpscan.scan("app.jar")
+    assert not report.passed and not any("remove app.jar" in finding.fix for finding in report.findings)
+
+
+def test_an_ignored_finding_gets_no_plan(repository, on_disk):
+    write("cpscan.toml", '[[ignore]]\nrule = "missing-member"\nartifact = "json-core"\nreason = "never runs"')
+    on_disk(f"{CORE}:1.5.2")
+    assert steps(scan(repository, "Json", *on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1"))) is None
+
+
+def test_unrelated_removals_share_one_trial(repository, on_disk, monkeypatch):
+    trials, attempt = [], ModelTrials.attempt
+    monkeypatch.setattr(ModelTrials, "attempt", lambda model, x: trials.append(x) or attempt(model, x))
+    jars = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.5.2", f"{CORE}:1.4.1", f"{TEXT}:2.0", f"{TEXT}:1.0")
+    assert len(steps(scan(repository, "Json", *jars))) == 2
+    assert len(trials) == 1
