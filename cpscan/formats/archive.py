@@ -8,9 +8,10 @@ import deflate
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
-from cpscan.formats import limits
+from cpscan.formats import files, limits
+from cpscan.formats.image_files import ImageFiles
 from cpscan.formats.manifest import MANIFEST
-from cpscan.formats.source import FileSource, Memory, Slice, Source
+from cpscan.formats.source import Memory, Slice, Source
 from cpscan.formats.zip_directory import DAMAGED, DEFLATED, Directory
 from cpscan.formats.zip_directory import STORED as STORED
 from cpscan.formats.zip_end import CENTRAL_SIGNATURE, find_end
@@ -104,7 +105,7 @@ class Archive:
 
     def nested(self, name: str) -> "Archive":
         path, row = f"{self.path}{NESTED}{name}", self.rows[name]
-        if path.count(NESTED) > limits.NESTING:
+        if files.as_seen(path).count(NESTED) > limits.NESTING:
             raise LimitError(f"{path} is nested more than {limits.NESTING} deep")
         if self.method[row] == DEFLATED:
             data = self.reader().read(row, limits.NESTED_ARCHIVE_SIZE, False)
@@ -112,17 +113,29 @@ class Archive:
         return Archive(Slice(self.source, self.reader().data_start(row), self.directory.compressed_size[row]), path)
 
 
+def split_nested(path: str) -> tuple[str, str]:
+    """The archive and the member that a path names. The first is empty if the path lies in no archive."""
+    outer, _, name = path.rpartition(NESTED)
+    return (outer, name) if NESTED in files.as_seen(path) else ("", path)
+
+
 class Archives:
     """Opens each archive once, nested ones too. Raises OSError for one that is absent or unreadable."""
 
     def __init__(self) -> None:
         self._open: dict[str, Archive] = {}
+        self._images: list[ImageFiles] = []
+
+    def mount(self, root: str, image: ImageFiles) -> None:
+        """The image's files can be reached by path for as long as these archives are in use."""
+        self._images.append(image)
+        files.mount(root, image)
 
     def open(self, path: str) -> Archive:
         if path not in self._open:
-            outer, _, name = path.rpartition(NESTED)
+            outer, name = split_nested(path)
             try:
-                self._open[path] = Archive(FileSource(path), path)
+                self._open[path] = Archive(files.open_file(path), path)
             except (FileNotFoundError, NotADirectoryError):
                 if not outer or name not in self.open(outer).rows:
                     raise

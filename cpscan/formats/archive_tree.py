@@ -8,11 +8,10 @@ from typing import Protocol
 from cpscan.formats import limits
 from cpscan.formats.archive import Archive
 from cpscan.formats.listing import Listing
+from cpscan.formats.source import sha256_of
 from cpscan.formats.tree import Tree
 from cpscan.model.errors import FormatError, LimitError
 from cpscan.model.launch import NESTED
-
-_HASH_BLOCK = 256 << 10
 
 
 class KnownDigests(Protocol):
@@ -62,10 +61,7 @@ class ArchiveTree(Tree):
         return self._known.recall(f"{self.path} {stamp} {self.archive.directory_checksum}", work_out)
 
     def _hash_file(self) -> str:
-        source, digest = self.archive.source, hashlib.sha256()
-        for start in range(0, source.size, _HASH_BLOCK):
-            digest.update(source.read(start, _HASH_BLOCK))
-        return digest.hexdigest()
+        return sha256_of(self.archive.source)
 
     def _hash_members(self) -> str:
         """So that WEB-INF/classes keeps its digest when a library beside it changes."""

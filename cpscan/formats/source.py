@@ -1,8 +1,11 @@
 """Random access to a file, a stretch of one, or bytes in memory."""
 
+import hashlib
 import os
 import stat
 import time
+from collections.abc import Callable
+from functools import cached_property
 
 from cpscan.model.errors import FormatError, InputError, LimitError
 
@@ -10,6 +13,7 @@ from cpscan.model.errors import FormatError, InputError, LimitError
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 SETTLING_TIME = 3 * 10**9  # in nanoseconds; the coarsest file system keeps times to two seconds
 _FIRST_DAY = 86_400 * 10**9
+_HASH_BLOCK = 256 << 10
 
 
 class FileSource:
@@ -69,7 +73,30 @@ class Memory:
         return self._data[start : start + size]
 
 
-Source = FileSource | Slice | Memory
+class Deferred:
+    """Bytes that are costly to get, and are got when they are first read."""
+
+    stamp = None
+
+    def __init__(self, load: Callable[[], bytes], size: int, checksum: int) -> None:
+        self._load, self.size, self.checksum = load, size, checksum
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self._load()
+
+    def read(self, start: int, size: int) -> bytes:
+        return self._data[start : start + size]
+
+
+Source = FileSource | Slice | Memory | Deferred
+
+
+def sha256_of(source: Source) -> str:
+    digest = hashlib.sha256()
+    for start in range(0, source.size, _HASH_BLOCK):
+        digest.update(source.read(start, _HASH_BLOCK))
+    return digest.hexdigest()
 
 
 def read_whole(path: str, limit: int) -> bytes:

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from cpscan.formats import files
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.installed_jdks import home_of
 from cpscan.inputs.launches import UNNAMED
-from cpscan.inputs.text import read_text
+from cpscan.inputs.settings_files import read_settings_text
 from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
@@ -61,10 +62,12 @@ class Options:
         return None if value is None else paths.real_paths(value, self.cwd)
 
 
-def parse_command(line: str) -> Invocation:
+def parse_command(line: str, cwd: str | None = None, variables: Mapping[str, str] = os.environ) -> Invocation:
     """What precedes `java` is a prompt, the columns of `ps`, a wrapper, `cd DIR &&` or settings of variables."""
-    environment, cwd = dict(os.environ), os.getcwd()
-    words = rejoin_paths(command_words(line, environment), cwd)
+    environment, cwd = dict(variables), cwd or os.getcwd()
+    words = command_words(line, environment)
+    if not files.in_image(cwd):
+        words = rejoin_paths(words, cwd)
     first_option = next((at for at, word in enumerate(words) if word in ("-cp", "-classpath", "-jar")), len(words))
     starts = [at for at, word in enumerate(words[:first_option]) if _JAVA.fullmatch(word) and "=" not in word]
     if not starts:
@@ -118,7 +121,7 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
                 return word
             if word.startswith("@@"):
                 return word[1:]
-            words = argument_file_words(read_text(paths.real_path(paths.from_windows(word[1:]), options.cwd)))
+            words = argument_file_words(read_settings_text(paths.real_path(paths.from_windows(word[1:]), options.cwd)))
             waiting.extendleft((word, False) for word in reversed(words))
         return None
 
@@ -126,7 +129,8 @@ def _read_arguments(arguments: list[str], options: Options) -> None:
     while (word := take()) is not None:
         if not word.startswith("-"):
             if jar_follows:
-                options.jar = word if os.path.lexists(os.path.join(options.cwd, word)) else paths.from_windows(word)
+                is_here = files.exists(paths.real_path(word, options.cwd))
+                options.jar = word if is_here else paths.from_windows(word)
             elif re.search(r"[:;*]|\.jar$", word):
                 raise InputError(
                     f"{_shown(word, options)} stands where the main class should; put paths with blanks in quotes"
@@ -203,7 +207,7 @@ def _class_path(options: Options) -> list[Element]:
 def _boot_class_path(agent: str, context: Context) -> list[str]:
     """Agents list the names that their jar may go by, so an absent one is no fault."""
     names = context.manifest(agent).get("boot-class-path", "").split()
-    return [*filter(os.path.exists, (paths.real_path(unquote(name), os.path.dirname(agent)) for name in names))]
+    return [*filter(files.exists, (paths.real_path(unquote(name), os.path.dirname(agent)) for name in names))]
 
 
 def _vm_options(options: Options, agents_boot_path: list[str], manifest: Mapping[str, str]) -> VmOptions:

@@ -1,10 +1,12 @@
 """Path strings into elements, as the java launcher and URLClassPath read them."""
 
 import os
+import posixpath
 import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from cpscan.formats import files
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Element
 
@@ -15,6 +17,8 @@ _MOST_LINKS = 40
 
 def split_path(text: str, cwd: str = ".") -> list[str]:
     """The elements of a path. One written on Windows is split as Windows would, unless it names real files as it is."""
+    if files.in_image(cwd):
+        return text.split(":")
     parts = text.split(os.pathsep)
     drive = _DRIVE.match(text) and not os.path.lexists(os.path.join(cwd, parts[0]))
     foreign = [part for part in parts if ";" in part or "\\" in part]
@@ -37,10 +41,13 @@ def real_path(path: str, cwd: str = ".") -> str:
         raise InputError(f"{path[:80]!r} is not a path")
     if sys.getfilesystemencoding() == "ascii":  # the locale cannot spell the name, but the disk holds it as UTF-8
         path = os.fsdecode(path.encode(errors="surrogateescape"))
+    if inside := files.in_image(cwd):  # there an absolute path starts from the image's root
+        path = path.removeprefix(inside.root)
+        return files.real_path(inside.root + posixpath.join(inside.path, path))
     joined = os.path.join(cwd, path)
     if root := _OTHER_ROOT.match(joined) or _OTHER_ROOT.match(cwd):
         return _resolve_under(root[0], joined.removeprefix(root[0]))
-    return path if os.name != "nt" and _DRIVE.match(path) and not os.path.exists(joined) else os.path.realpath(joined)
+    return path if os.name != "nt" and _DRIVE.match(path) and not os.path.exists(joined) else files.real_path(joined)
 
 
 def _resolve_under(root: str, path: str) -> str:
@@ -64,7 +71,7 @@ def real_paths(text: str, cwd: str) -> tuple[str, ...]:
 def listing(folder: str) -> list[str]:
     """The names in a folder, in the file system's own order; none if it is absent."""
     try:
-        return os.listdir(folder)
+        return files.listing(folder)
     except OSError as error:
         _refuse_unless_absent(error)
         return []
@@ -101,12 +108,12 @@ def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) ->
     found = []
     for part in parts:
         path = real_path(part, cwd)
-        if wildcards and os.path.basename(part) == "*" and not os.path.lexists(path):
+        if wildcards and os.path.basename(part) == "*" and not files.exists(path, follow=False):
             # The wildcard of a folder that is not there stays, as an entry that is missing.
             folder = os.path.dirname(path)
-            found += jars_in(folder, part) if os.path.isdir(folder) else [Element(path)]
+            found += jars_in(folder, part) if files.is_folder(folder) else [Element(path)]
         else:
-            found.append(Element(path, own=bool(part) and os.path.isdir(path)))
+            found.append(Element(path, own=bool(part) and files.is_folder(path)))
     return found
 
 

@@ -2,16 +2,21 @@
 
 import os
 import textwrap
+from collections.abc import Mapping
 
+from cpscan.formats import files
 from cpscan.formats.archive import Archive
 from cpscan.formats.names import binary_name
 from cpscan.inputs import folders, paths
 from cpscan.inputs.context import Context
-from cpscan.inputs.deployed import tomcat, unsupported, web
+from cpscan.inputs.deployed import tomcat, web
 from cpscan.inputs.deployed.application import read_application
+from cpscan.inputs.deployed.boot_extracted import with_own_thin_jar
+from cpscan.inputs.deployed.layouts import read_layout
 from cpscan.inputs.deployed.package import Exploded, Packed, open_package
 from cpscan.inputs.deployed.runnable_jar import as_runnable_jar
 from cpscan.inputs.deployed.web_xml import with_web_classes
+from cpscan.inputs.images.signs import image_of_command, split_image
 from cpscan.inputs.launch_log import launch_line
 from cpscan.inputs.launches import flat, run_by, unmatched_wildcards
 from cpscan.inputs.text import STDIN, clean_log, display_name, read_text
@@ -35,6 +40,8 @@ def read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
 def _read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
     if given == STDIN:
         return _read_text(given, context)
+    if image := split_image(given):
+        return _read_image(*image, context, sole=sole)
     path = paths.real_path(given)
     if os.path.isdir(path):
         return _read_folder(path, context, sole=sole)
@@ -52,6 +59,23 @@ def _read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
     return [flat(elements, gaps=unmatched_wildcards(elements))]
 
 
+def _read_image(image: str, inner: str, context: Context, *, sole: bool) -> list[Launch]:
+    from cpscan.inputs.images.reading import read_images, read_in_image
+
+    if inner:
+        return read_in_image(image, inner, context, lambda path: _read_in_image(path, context, sole=sole))
+    if image == image_of_command(context.request):
+        return [flat([])]  # it was read for --command, and has nothing more to add
+    return read_images(image, context)
+
+
+def _read_in_image(path: str, context: Context, *, sole: bool) -> list[Launch]:
+    if not files.is_folder(path):
+        return _read_file(path, path, context, sole=sole)
+    jars = paths.jars_in(path, f"{os.path.basename(path)}/*")
+    return _read_deployed(path, context, {}) or [flat(jars or [Element(path, own=True)])]
+
+
 def _holds(folder: str, names: tuple[str, ...]) -> bool:
     return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
@@ -67,11 +91,16 @@ def _read_folder(folder: str, context: Context, *, sole: bool) -> list[Launch]:
         # Of two builds in one folder, the one with a wrapper is the one in use.
         gradle = _holds(folder, _GRADLE_FILES) and _holds(folder, ("gradlew",)) and not _holds(folder, ("mvnw",))
         return _read_project(folder, context, maven=_holds(folder, _MAVEN_FILES) and not gradle)
+    return _read_deployed(folder, context, os.environ) or folders.read_plain_folder(folder, context, sole=sole)
+
+
+def _read_deployed(folder: str, context: Context, environment: Mapping[str, str]) -> list[Launch]:
     if application := read_application(Exploded(folder), context):
         return [application]
     if tomcat.is_base(folder):
-        return tomcat.read_base(folder, context)
-    return folders.read_plain_folder(folder, context, sole=sole)
+        return tomcat.read_base(folder, context, environment)
+    layout = read_layout(folder, context)
+    return [layout] if layout else []
 
 
 def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[Launch]:
@@ -80,12 +109,10 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
         return _read_project(os.path.dirname(path), context, maven=name in _MAVEN_FILES)
     if name.lower().endswith((".war", ".ear")):
         package = open_package(path, context)
-        return [read_application(package, context) or web.read_war(package)]
+        return [read_application(package, context) or web.read_war(package, context)]
     if name.endswith(".class"):
         raise InputError(f"{given} is a single class; name the folder at the root of its package")
     named_as_zip = name.lower().endswith((".jar", ".zip"))
-    if not named_as_zip:
-        unsupported.refuse_tar(given)
     archive = context.archive(path)
     if not archive and not named_as_zip:
         return _read_text(given, context)
@@ -95,6 +122,7 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
         raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
     main = binary_name(context.manifest(path).get("main-class", "")) if sole else ""
     launch = run_by(main, [Element(path)])
+    launch = with_own_thin_jar(launch, context) if sole else launch
     return [as_runnable_jar(launch, archive) if sole and archive else launch]
 
 

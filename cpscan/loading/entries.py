@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,7 +10,7 @@ from functools import cached_property
 from cpscan.formats import limits
 from cpscan.formats.archive import Archive
 from cpscan.formats.archive_tree import ArchiveTree, KnownDigests
-from cpscan.formats.folder_tree import FolderTree
+from cpscan.formats.files import open_folder
 from cpscan.formats.listing import CLASS_SUFFIX, VERSIONS, Classes, Listing, listing_of
 from cpscan.formats.manifest import Attributes, read_manifest
 from cpscan.formats.source import FileSource
@@ -168,7 +169,10 @@ class JarEntry(Entry):
     @property
     def identity(self) -> object:
         source = self.archive.source
-        return source.identity if isinstance(source, FileSource) and not self._prefix else self.path
+        if self._prefix:
+            return self.path
+        # In an image, the hard links to a file share its source.
+        return source.identity if isinstance(source, FileSource) else source
 
     def _row(self, name: str) -> int | None:
         if name.endswith(CLASS_SUFFIX):
@@ -205,10 +209,37 @@ class JarEntry(Entry):
             return {}
 
 
+class SupersededJar(JarEntry):
+    """A jar without the class files that its build has rewritten and put in another."""
+
+    def __init__(self, jar: JarEntry, superseded: frozenset[str]) -> None:
+        super().__init__(jar.archive, jar.path)
+        self._jar, self._superseded = jar, superseded
+
+    @cached_property
+    def _listing(self) -> Listing:
+        listing, whole = Listing(), self._jar._listing
+        for name, row in zip(whole.names(), whole.rows()):
+            if name not in self._superseded:
+                listing.add(name, row)
+        return listing
+
+    def digest(self) -> str:
+        return hashlib.sha256(ascii((self._jar.digest(), sorted(self._superseded))).encode()).hexdigest()
+
+
+def name_within(folder: str, name: str, separator: str = os.sep) -> str | None:
+    """A resource name with `..` folded away; None if it leads out of the folder."""
+    root = folder.replace(separator, "/").rstrip("/") + "/"
+    name = name.replace(separator, "/")
+    target = posixpath.normpath(root + name) + "/"
+    return target[len(root) : -1] if target.startswith(root) and not name.startswith("/") else None
+
+
 class FolderEntry(Entry):
     def __init__(self, path: str) -> None:
         self.path = path
-        self._tree = FolderTree(path)
+        self._tree = open_folder(path)
         self._digest: str | None = None
 
     @cached_property
@@ -220,9 +251,8 @@ class FolderEntry(Entry):
         return list(self._tree.unreadable)
 
     def member(self, name: str) -> str | None:
-        target = os.path.normpath(os.path.join(self.path, name))
-        inside = f"{target}/".startswith(self.path.rstrip("/") + "/")
-        return name if inside and not name.startswith("/") and os.path.exists(target) else None
+        inner = name_within(self.path, name)
+        return name if inner is not None and self._tree.has(inner) else None
 
     def read(self, member: str) -> bytes:
         return self._tree.read(member)

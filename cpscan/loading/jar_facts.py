@@ -1,11 +1,13 @@
 """What a jar's META-INF means to a class loader: further entries, versions, seals and signers."""
 
+import ntpath
 import os
+import posixpath
 import re
 from functools import cached_property
 from urllib.parse import unquote
 
-from cpscan.formats import signature
+from cpscan.formats import files, signature
 from cpscan.formats.archive import Archive
 from cpscan.formats.manifest import Attributes, read_manifest
 from cpscan.model.errors import FormatError
@@ -14,6 +16,7 @@ _INDEX = "META-INF/INDEX.LIST"
 _LAST_WITH_INDEX = 17
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _KNOWN_SCHEMES = ("file", "http", "https", "ftp", "jar", "jrt", "mailto")
+_SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 _BLOCK = re.compile(r"(?i)(META-INF/[^/]+)\.(RSA|DSA|EC)")
 
 
@@ -104,8 +107,11 @@ class JarFacts:
             return False
 
 
-def resolve_url(jar: str, url: str) -> str | None:
+def resolve_url(jar: str, url: str, *, windows: bool = os.name == "nt") -> str | None:
     """The path that a manifest's URL names, ending in a slash if it is a folder; None if it is no local file."""
+    if inside := files.in_image(jar):
+        named = resolve_url(inside.path, url, windows=False)
+        return named and inside.root + named
     url = url.partition("#")[0]
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() != "file":
@@ -113,10 +119,13 @@ def resolve_url(jar: str, url: str) -> str | None:
         url = url[scheme.end() :]
     if url.startswith("//"):
         host, slash, rest = url[2:].partition("/")
-        if host not in ("", "localhost"):
+        if host in ("", "localhost"):
+            url = slash + rest
+        elif not windows:  # there it is a share: \\host\rest
             return None
-        url = slash + rest
     if not url:
         return jar
-    path = os.path.normpath(os.path.join(os.path.dirname(jar), unquote(url)))
+    flavour = ntpath if windows else posixpath
+    name = _SLASH_BEFORE_DRIVE.sub("", unquote(url)) if windows else unquote(url)
+    path: str = flavour.normpath(flavour.join(flavour.dirname(jar), name))
     return path.rstrip("/") + "/" if url.rpartition("/")[2] in ("", ".", "..") else path

@@ -1,11 +1,11 @@
 """A path's elements into the entries that are searched, in order, as URLClassPath does it."""
 
-import os
 from collections.abc import Callable, Iterable
 
-from cpscan.formats.archive import Archives
+from cpscan.formats import files
+from cpscan.formats.archive import Archives, split_nested
 from cpscan.formats.archive_tree import ArchiveTree, KnownDigests
-from cpscan.loading.entries import Entry, FolderEntry, JarEntry
+from cpscan.loading.entries import Entry, FolderEntry, JarEntry, SupersededJar
 from cpscan.loading.jar_facts import JarFacts, resolve_url
 from cpscan.loading.search_path import ABSENT, Place, Skipped
 from cpscan.model.errors import FormatError
@@ -24,20 +24,22 @@ class Scanner:
         """`plain` reads a jar as the VM reads its boot path: with no regard to the manifest."""
         path = element.path
         try:
-            if os.path.isdir(path):
+            if files.is_folder(path):
                 folder = self._entries.setdefault((path, None), FolderEntry(path))
                 return Place(element, folder)
             if folder_in_archive := self._nested_folder(path):
                 return Place(element, folder_in_archive)
             archive = self._archives.open(path)
             # The VM reads its boot path, and Spring Boot its libraries, without ZipFile.
-            if not plain and f"{NESTED}BOOT-INF/" not in path and (refusal := archive.refusal(release)):
+            if not plain and f"{NESTED}BOOT-INF/" not in files.as_seen(path) and (refusal := archive.refusal(release)):
                 return Skipped(element, refusal)
             if not plain and (path, release) not in self._facts:
                 self._facts[path, release] = JarFacts(archive, release)
             facts = None if plain else self._facts[path, release]
             versions = release if facts and facts.multi_release else None
             jar = JarEntry(archive, path, "", versions, self._known)
+            if superseded := self._superseded(jar, element.rewritten_in):
+                return Place(element, SupersededJar(jar, superseded), facts)
             return Place(element, self._entries.setdefault((path, versions), jar), facts)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return Skipped(element, ABSENT)
@@ -46,9 +48,17 @@ class Scanner:
         except FormatError as error:
             return Skipped(element, str(error))
 
+    def _superseded(self, jar: JarEntry, rewritten_in: str | None) -> frozenset[str]:
+        """The jar's class files that another has new versions of. If that one does not open, it is itself reported."""
+        try:
+            names = self._archives.open(rewritten_in).names if rewritten_in else []
+        except (OSError, FormatError):
+            return frozenset()
+        return frozenset(name for name in names if name.endswith(".class") and jar.member(name))
+
     def _nested_folder(self, path: str) -> Entry | None:
-        outer, _, name = path.rpartition(NESTED)
-        if not outer or os.path.exists(path):
+        outer, name = split_nested(path)
+        if not outer or files.exists(path):
             return None
         archive, prefix = self._archives.open(outer), name.rstrip("/") + "/"
         if name in archive.rows or not ArchiveTree(archive).has(prefix):
@@ -61,7 +71,7 @@ class Scanner:
         seen: set[str] = set()
         # A URL is a path that ends in a slash if, and only if, it is read as a folder.
         pending: list[tuple[str, Element, Place | None, set[str] | None]] = [
-            (x.path.rstrip("/") + "/" if os.path.isdir(x.path) else x.path, x, None, None) for x in [*elements][::-1]
+            (x.path.rstrip("/") + "/" if files.is_folder(x.path) else x.path, x, None, None) for x in [*elements][::-1]
         ]
         listed = {element.path: element for _, element, _, _ in pending}
         while pending:
@@ -81,8 +91,8 @@ class Scanner:
                 continue
             index = place.facts.index
             for name in reversed(place.facts.class_path if index is None else index):
-                if NESTED not in url and (target := resolve_url(url, name)):
-                    real = os.path.realpath(target) if "\0" not in target else target
+                if NESTED not in files.as_seen(url) and (target := resolve_url(url, name)):
+                    real = files.real_path(target) if "\0" not in target else target
                     # A jar is pulled forward to where the order is as sure as that of the jar that names it.
                     known = listed.get(real) or Element(real)
                     named = Element(real, known.coordinate, known.own, unordered=element.unordered, node=known.node)
@@ -90,7 +100,7 @@ class Scanner:
         return found
 
     def _open_url(self, url: str, element: Element, release: int) -> Place | Skipped:
-        if os.path.exists(element.path) and os.path.isdir(element.path) != url.endswith("/"):
+        if files.exists(element.path) and files.is_folder(element.path) != url.endswith("/"):
             wrong = "a file, named with a final slash" if url.endswith("/") else "a folder, named without a final slash"
             return Skipped(element, f"it is {wrong}")
         return self.open(element, release)

@@ -10,7 +10,6 @@ BlockingKind = Literal[
     "not-built",
     "unmatched-module",
     "archive-passed-over",
-    "partly-understood",
     "unmatched-wildcard",
     "unknown-main",
 ]

@@ -26,6 +26,7 @@ class Element(Struct, frozen=True):
     build_output: bool = False  # absent until the project is built
     unordered: str | None = None  # elements with the same label (`lib/*`) have no guaranteed order among them
     node: str | None = None  # its node in `Build.dependencies`
+    rewritten_in: str | None = None  # a jar in which the build put new versions of some of this one's classes
 
 
 class LoaderSpec(Struct, frozen=True):

@@ -160,33 +160,24 @@ def test_code_that_is_on_no_path_is_a_lesser_gap(cli, tmp_path):
     assert gap["message"].startswith("inner.jar: inside one.jar")
 
 
-@pytest.mark.parametrize("given", ["q", "q/quarkus-app", "q/quarkus-app/quarkus-run.jar", "q/run.txt"])
-def test_a_quarkus_folder(cli, given):
-    jar("q/quarkus-app/quarkus-run.jar", Main_Class="io.quarkus.bootstrap.runner.QuarkusEntryPoint")
-    jar("q/quarkus-app/app/shop.jar", CLASS)
-    write("q/run.txt", "java -jar q/quarkus-app/quarkus-run.jar")
-    assert_refused(cli("scan", given), "Quarkus", "-cp 'app/*'")
-
-
-@pytest.mark.parametrize(("given", "mark"), [("root", "jib-classpath-file"), ("root/app", "resources/a.txt")])
-def test_a_jib_folder(cli, given, mark):
-    write("root/app/classes/p/A.class", CLASS["p/A.class"])
-    jar("root/app/libs/lib.jar", {"q/B.class": class_file("q/B")})
-    write(f"root/app/{mark}")
-    assert_refused(cli("scan", given), "Jib", "classes:libs/*'")
+@pytest.mark.parametrize(("mark", "tool"), [("quarkus-run.jar", "Quarkus"), ("jib-classpath-file", "Jib")])
+def test_an_application_deep_in_a_folder(cli, mark, tool):
+    jar("all/tool.jar", CLASS)
+    write(f"all/services/shop/{mark}")
+    assert_refused(cli("scan", "all"), tool, "all/services/shop")
 
 
 @pytest.mark.parametrize("mode", ["w", "w:gz"])
-def test_an_image_is_not_taken_for_the_last_jar_in_it(cli, mode):
+def test_a_tar_file_is_not_taken_for_the_last_jar_in_it(cli, mode):
     with tarfile.open("image.tar", mode) as image:
         member = tarfile.TarInfo("app/libs/lib.jar")
         member.size = len(zipped(CLASS))
         image.addfile(member, io.BytesIO(zipped(CLASS)))
-    assert_refused(cli("scan", "image.tar"), "docker cp")
+    assert_refused(cli("scan", "image.tar"), "no container image")
 
 
-def test_an_image_as_a_folder(cli):
-    write("image/oci-layout")
+def test_an_image_in_skopeos_format(cli):
+    write("image/version", "Directory Transport Version: 1.1\n")
     assert_refused(cli("scan", "image", "lib"), "container image")
 
 

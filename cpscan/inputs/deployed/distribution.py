@@ -5,10 +5,12 @@ import re
 
 from msgspec.structs import replace
 
+from cpscan.formats import files
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose, flat, run_by
-from cpscan.inputs.text import read_text
+from cpscan.inputs.settings_files import read_settings_text
+from cpscan.model.errors import FormatError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, VmOptions
 
@@ -27,13 +29,11 @@ def library_of(folder: str) -> str | None:
 
 
 def read_distribution(home: str, library: str, context: Context) -> list[Launch]:
-    """A start script counts if it names most of the jars. One that names few starts a loader of its own."""
     jars = paths.jars_in(library, f"{os.path.basename(library)}/*")
     shipped = {jar.path for jar in jars}
     scripts = {}
     for name in sorted(paths.listing(os.path.join(home, "bin"))):
-        launch = _read_script(os.path.join(home, "bin", name), [home, library])
-        if launch and 2 * len(_named(launch) & shipped) > len(shipped):
+        if launch := read_start_script(os.path.join(home, "bin", name), home, library):
             scripts[name] = launch
     if not scripts:
         # Maven and its like keep the first loader's jars apart.
@@ -49,17 +49,25 @@ def read_distribution(home: str, library: str, context: Context) -> list[Launch]
     return [replace(launch, misplaced=misplaced) for launch in chosen]
 
 
+def read_start_script(file: str, home: str, library: str) -> Launch | None:
+    """A start script counts if it names most of the jars. One that names few starts a loader of its own."""
+    launch = _read_script(file, [home, library])
+    shipped = {jar.path for jar in paths.jars_in(library)} if launch else set()
+    return launch if launch and 2 * len(_named(launch) & shipped) > len(shipped) else None
+
+
 def _named(launch: Launch) -> set[str]:
     return {*(element.path for element in launch.loaders[0].path), *launch.vm.module_path}
 
 
 def _read_script(file: str, roots: list[str]) -> Launch | None:
-    if not os.path.isfile(file) or not os.access(file, os.R_OK) or os.path.getsize(file) > _SCRIPT_SIZE:
-        return None
-    with open(file, "rb") as opened:
-        if opened.read(2) != b"#!":
+    try:
+        source = files.open_file(file)
+        if source.size > _SCRIPT_SIZE or source.read(0, 2) != b"#!":
             return None
-    script = read_text(file)
+    except (OSError, FormatError):
+        return None
+    script = read_settings_text(file)
     assigned: dict[bool, list[Element]] = {False: [], True: []}
     for name, value in _PATH.findall(script):
         found = _resolve(value, roots)
@@ -80,10 +88,10 @@ def _resolve(value: str, roots: list[str]) -> list[Element]:
     for part in re.sub(r"""["']""", "", value).strip().split(":"):
         if not (relative := re.fullmatch(r"\$\{?\w+\}?/([^$`]+)", part)):
             return []
-        choices = [os.path.join(root, relative[1]) for root in roots]
-        path = next((x for x in choices if os.path.exists(x.removesuffix("*"))), choices[0])
+        choices = [os.path.join(root, relative[1].lstrip("/")) for root in roots]
+        path = next((x for x in choices if files.exists(x.removesuffix("*"))), choices[0])
         if os.path.basename(path) == "*":
             found += paths.jars_in(paths.real_path(os.path.dirname(path)), path)
-        elif path.endswith(".jar") or os.path.exists(path):
+        elif path.endswith(".jar") or files.exists(path):
             found.append(Element(paths.real_path(path)))
     return found

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from cpscan.formats.archive import Archive
 from cpscan.formats.archive_tree import ArchiveTree
-from cpscan.formats.folder_tree import FolderTree
+from cpscan.formats.files import is_file, is_folder, open_folder
 from cpscan.formats.manifest import MANIFEST, Attributes
 from cpscan.formats.tree import Tree
 from cpscan.inputs import paths
@@ -52,7 +52,7 @@ class Package(ABC):
 
 class Exploded(Package):
     def __init__(self, folder: str) -> None:
-        super().__init__(FolderTree(folder))
+        super().__init__(open_folder(folder))
 
     def entry(self, member: str) -> str:
         return paths.real_path(member, self.path)
@@ -61,7 +61,7 @@ class Exploded(Package):
         # By way of `entry`, which follows a link inside a container as the container would.
         folder, name = os.path.split(path := self.entry(member))
         try:
-            return FolderTree(folder).read(name) if os.path.isfile(path) else None
+            return open_folder(folder).read(name) if is_file(path) else None
         except FormatError as error:
             raise InputError(f"{folder}: {error}") from None
 
@@ -79,7 +79,7 @@ class Packed(Package):
 
 def open_package(path: str, context: Context) -> Package:
     """An application that cannot be opened leaves nothing to judge, so this is an error and no finding."""
-    if os.path.isdir(path):
+    if is_folder(path):
         return Exploded(path)
     try:
         return Packed(context.archives.open(path))

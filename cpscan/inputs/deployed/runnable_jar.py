@@ -5,8 +5,7 @@ import re
 
 from cpscan.formats.archive import Archive
 from cpscan.inputs import left_out
-from cpscan.inputs.deployed import unsupported
-from cpscan.inputs.launches import loader_of, with_gaps
+from cpscan.inputs.launches import with_gaps
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch
 
@@ -14,8 +13,7 @@ _MERGED_NAME = re.compile(r"-(?:all|uber|fat|shaded|standalone|assembly|jar-with
 
 
 def as_runnable_jar(launch: Launch, archive: Archive) -> Launch:
-    launchers = unsupported.of_launcher(loader_of(launch).main, archive.path)
-    return with_gaps(launch, *launchers, *_merged(archive), *left_out.in_archive(archive))
+    return with_gaps(launch, *_merged(archive), *left_out.in_archive(archive))
 
 
 def _merged(archive: Archive) -> list[Gap]:

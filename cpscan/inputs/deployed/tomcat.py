@@ -6,19 +6,21 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from cpscan.formats import files
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded, open_package
+from cpscan.inputs.deployed.tomcat_resources import Resources
 from cpscan.inputs.deployed.web import WEBAPP, misplaced_jars, web_loader
 from cpscan.inputs.launches import amend, choose, flat, with_gaps
-from cpscan.inputs.text import read_text
+from cpscan.inputs.settings_files import read_properties, read_settings_text
 from cpscan.inputs.xml import Xml
 from cpscan.model.artifact_names import without_version
-from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec
 
 BOOTSTRAP = "org.apache.catalina.startup.Bootstrap"
+COMMON = "common"
 _PROPERTIES = "conf/catalina.properties"
 _COMMON = "${catalina.base}/lib,${catalina.base}/lib/*.jar,${catalina.home}/lib,${catalina.home}/lib/*.jar"
 
@@ -28,23 +30,28 @@ def is_base(folder: str) -> bool:
     return package.has(_PROPERTIES) or (package.has("webapps/") and any(map(package.has, ["conf/server.xml", "lib/"])))
 
 
-def read_base(base: str, context: Context) -> list[Launch]:
+def read_base(base: str, context: Context, environment: Mapping[str, str] = os.environ) -> list[Launch]:
     """As catalina.sh would start it."""
-    complete = os.path.exists(os.path.join(base, "bin/bootstrap.jar"))
-    home = base if complete else paths.real_path(os.environ.get("CATALINA_HOME") or base)
-    juli = base if os.path.exists(f"{base}/bin/tomcat-juli.jar") else home
-    own = filter(os.path.exists, [f"{home}/bin/bootstrap.jar", f"{juli}/bin/tomcat-juli.jar"])
-    path = [replace(x, own=False) for x in paths.elements([*_setenv_class_path(base, home), *own], base)]
+    complete = files.exists(os.path.join(base, "bin/bootstrap.jar"))
+    home = base if complete else paths.real_path(environment.get("CATALINA_HOME") or base, _root_of(base))
+    juli = base if files.exists(f"{base}/bin/tomcat-juli.jar") else home
+    own = filter(files.exists, [f"{home}/bin/bootstrap.jar", f"{juli}/bin/tomcat-juli.jar"])
+    path = [replace(x, own=False) for x in paths.elements([*_setenv_class_path(base, home, environment), *own], base)]
     return applications(flat(path), {"catalina.base": base, "catalina.home": home}, context)
+
+
+def _root_of(base: str) -> str:
+    """What a path in the environment is relative to."""
+    return base if files.in_image(base) else "."
 
 
 def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -> list[Launch]:
     """One launch for each application with code in it. `properties` are the JVM's system properties."""
     base = properties["catalina.base"]
-    settings = {"common.loader": _COMMON, **properties, **_read_properties(os.path.join(base, _PROPERTIES))}
-    loaders = [LoaderSpec("common", "app", _repositories("common.loader", settings))]
+    settings = {"common.loader": _COMMON, **properties, **read_properties(os.path.join(base, _PROPERTIES))}
+    loaders = [LoaderSpec(COMMON, "app", _repositories("common.loader", settings))]
     if shared := _repositories("shared.loader", settings):
-        loaders.append(LoaderSpec("shared", "common", shared))
+        loaders.append(LoaderSpec("shared", COMMON, shared))
     archives = [archive for element in loaders[0].path if (archive := context.archive(element.path))]
     namespaces = [x for x in ("jakarta", "javax") if any(f"{x}/servlet/Servlet.class" in y.rows for y in archives)][:1]
     container = replace(
@@ -67,7 +74,10 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
             Exploded(base).xml("conf/context.xml"),
             package.xml("META-INF/context.xml") if stated is None else stated,
         ]
-        webapp = web_loader(package, loaders[-1].name, namespaces=namespaces or ["jakarta", "javax"], contexts=contexts)
+        resources = Resources(contexts, lambda text: paths.real_path(_expand(text, settings), base), context)
+        apis = namespaces or ["jakarta", "javax"]
+        webapp = web_loader(package, loaders[-1].name, namespaces=apis, contexts=contexts, resources=resources)
+        webapp = replace(webapp, path=(*webapp.path, *map(Element, resources.absent)))
         if webapp.path:
             launch = replace(
                 container, name=without_version(name), application=WEBAPP, misplaced=misplaced_jars(package)
@@ -76,23 +86,19 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
     return launches or [container]
 
 
-def _setenv_class_path(base: str, home: str) -> list[str]:
+def _setenv_class_path(base: str, home: str, environment: Mapping[str, str]) -> list[str]:
     """What setenv.sh plainly assigns; the script is never run."""
-    scripts = [path for folder in (base, home) if os.path.isfile(path := f"{folder}/bin/setenv.sh")]
-    variables = {**os.environ, "CATALINA_BASE": base, "CATALINA_HOME": home, "CLASSPATH": ""}
-    for name, value in re.findall(r"(?m)^(?:export +)?(\w+)=(.*)", read_text(scripts[0]) if scripts else ""):
+    scripts = [path for folder in (base, home) if files.is_file(path := f"{folder}/bin/setenv.sh")]
+    variables = {
+        **environment,
+        "CATALINA_BASE": files.as_seen(base),
+        "CATALINA_HOME": files.as_seen(home),
+        "CLASSPATH": "",
+    }
+    for name, value in re.findall(r"(?m)^(?:export +)?(\w+)=(.*)", read_settings_text(scripts[0]) if scripts else ""):
         bare = re.sub(r"""["']|\s+#.*|;.*""", "", value).strip()
         variables[name] = re.sub(r"\$\{?(\w+)\}?", lambda found: variables.get(found[1], ""), bare)
     return [part for part in variables["CLASSPATH"].split(":") if part]
-
-
-def _read_properties(file: str) -> dict[str, str]:
-    import javaproperties
-
-    try:
-        return javaproperties.loads(read_text(file)) if os.path.exists(file) else {}
-    except javaproperties.InvalidUEscapeError as error:
-        raise InputError(f"{file}: {error}") from None
 
 
 def _expand(text: str, settings: Mapping[str, str]) -> str:
@@ -107,9 +113,9 @@ def _repositories(key: str, settings: Mapping[str, str]) -> tuple[Element, ...]:
         if path.endswith("*.jar"):
             folder = os.path.dirname(path)
             for name in paths.listing(folder):
-                if name.lower().endswith(".jar") and os.path.isfile(jar := paths.real_path(name, folder)):
+                if name.lower().endswith(".jar") and files.is_file(jar := paths.real_path(name, folder)):
                     found.setdefault(jar, Element(jar, unordered=path))
-        elif path.endswith(".jar") or os.path.isdir(path):
+        elif path.endswith(".jar") or files.is_folder(path):
             found.setdefault(path, Element(path))
     return tuple(found.values())
 
@@ -123,7 +129,7 @@ def _deployed(base: str, settings: Mapping[str, str]) -> Iterator[tuple[str, str
         attributes = {"name": "localhost", "appBase": "webapps"} | ({} if host is None else dict(host.items()))
         app_base = paths.real_path(_expand(str(attributes["appBase"]), settings), base)
         places = {x.removesuffix(".war"): x for x in sorted(paths.listing(app_base))}
-        places = {x: y for x, y in places.items() if y.endswith(".war") or os.path.isdir(f"{app_base}/{y}/WEB-INF")}
+        places = {x: y for x, y in places.items() if y.endswith(".war") or files.is_folder(f"{app_base}/{y}/WEB-INF")}
         folder = f"Catalina/{attributes['name']!s}"
         descriptors = [name for name in sorted(paths.listing(conf.entry(folder))) if name.endswith(".xml")]
         contexts = {name.removesuffix(".xml"): conf.xml(f"{folder}/{name}") for name in descriptors}
@@ -137,11 +143,16 @@ def _deployed(base: str, settings: Mapping[str, str]) -> Iterator[tuple[str, str
             yield label, _served(paths.real_path(place, app_base)), contexts.get(name)
 
 
+def _seconds(file: str) -> int:
+    return int(os.path.getmtime(file))
+
+
 def _served(path: str) -> str:
     """Tomcat serves the folder beside a WAR, unless it unpacked that from another build of the WAR."""
     folder = path.removesuffix(".war")
     war, tracker = f"{folder}.war", f"{folder}/META-INF/war-tracker"
-    if not os.path.isfile(war):
+    if not files.is_file(war):
         return path
-    stale = os.path.exists(tracker) and int(os.path.getmtime(tracker)) != int(os.path.getmtime(war))
-    return folder if os.path.isdir(folder) and not stale else war
+    # An image's times are not kept. Its WAR was, as a rule, copied over what an earlier start left.
+    stale = files.exists(tracker) and (files.in_image(war) or _seconds(tracker) != _seconds(war))
+    return folder if files.is_folder(folder) and not stale else war

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from cpscan.formats import files
 from cpscan.formats.archive import Archives
 from cpscan.formats.classfile import OBJECT, RELEASE_TO_MAJOR, version_of
 from cpscan.formats.jimage import Image
-from cpscan.formats.source import FileSource
 from cpscan.loading.jdk.image import SystemModule, java_8_packages, system_modules
 from cpscan.model.errors import FormatError, InputError
 
@@ -32,12 +32,12 @@ class Jdk(Struct, frozen=True, kw_only=True):
 
 def read_jdk(home: str, archives: Archives) -> Jdk:
     """The release is read from java.lang.Object, since some builds have no `release` file."""
-    home = os.path.realpath(home)
+    home = files.real_path(home)
     try:
         for lib in (f"{home}/{folder}lib" for folder in ("", "jre/", "Contents/Home/", "Contents/Home/jre/")):
-            if os.path.isfile(f"{lib}/modules"):
+            if files.is_file(f"{lib}/modules"):
                 return _modular(home, lib)
-            if os.path.isfile(f"{lib}/rt.jar"):
+            if files.is_file(f"{lib}/rt.jar"):
                 return _java_8(home, lib, archives)
     except (OSError, FormatError, KeyError) as error:
         raise InputError(f"the JDK at {home} cannot be read: {error}") from error
@@ -45,7 +45,7 @@ def read_jdk(home: str, archives: Archives) -> Jdk:
 
 
 def _modular(home: str, lib: str) -> Jdk:
-    image = Image(FileSource(f"{lib}/modules"))
+    image = Image(files.open_file(f"{lib}/modules"))
     release = version_of(image.read(f"/java.base/{OBJECT}.class"))[0] - RELEASE_TO_MAJOR
     still_open = java_8_packages(image) if release < 16 else frozenset()
     return Jdk(
@@ -58,25 +58,25 @@ def _modular(home: str, lib: str) -> Jdk:
 
 
 def _java_8(home: str, lib: str, archives: Archives) -> Jdk:
-    release = version_of(archives.open(os.path.realpath(f"{lib}/rt.jar")).read(f"{OBJECT}.class"))[0] - RELEASE_TO_MAJOR
+    release = version_of(archives.open(files.real_path(f"{lib}/rt.jar")).read(f"{OBJECT}.class"))[0] - RELEASE_TO_MAJOR
     if release < 8:
         raise InputError(f"{home} is Java {release}; cpscan needs Java 8 or later")
     runtime = os.path.dirname(lib)
     names = _vendor_boot_path(lib) or [*(f"/lib/{name}.jar" for name in _BOOT_JARS), "/classes"]
-    boot = tuple(os.path.realpath(runtime + name) for name in names if os.path.exists(runtime + name))
-    return Jdk(
-        release=8, home=home, boot_path=boot, endorsed_dirs=(f"{lib}/endorsed",), ext_dirs=(f"{lib}/ext", _SHARED_EXT)
-    )
+    boot = tuple(files.real_path(runtime + name) for name in names if files.exists(runtime + name))
+    inside = files.in_image(home)
+    ext_dirs = (f"{lib}/ext", inside.root + _SHARED_EXT if inside else _SHARED_EXT)
+    return Jdk(release=8, home=home, boot_path=boot, endorsed_dirs=(f"{lib}/endorsed",), ext_dirs=ext_dirs)
 
 
 def _vendor_boot_path(lib: str) -> list[str]:
     """Vendors extend the list that is compiled into the VM. The VM is read only if `lib` hints at that."""
     known = {*_BOOT_JARS, "management-agent", "jfxswt", "javaws", "deploy", "plugin"}
-    if all(name[:-4] in known for name in os.listdir(lib) if name.endswith(".jar")):
+    if all(name[:-4] in known for name in files.listing(lib) if name.endswith(".jar")):
         return []
-    for folder, _, files in os.walk(os.path.dirname(lib)):
-        for name in {"libjvm.so", "libjvm.dylib", "jvm.dll"}.intersection(files):
-            source = FileSource(f"{folder}/{name}")
+    for folder, names in files.walk(os.path.dirname(lib)):
+        for name in {"libjvm.so", "libjvm.dylib", "jvm.dll"}.intersection(names):
+            source = files.open_file(f"{folder}/{name}")
             if found := re.search(rb"%/lib/resources\.jar[:;][^\0]*", source.read(0, source.size)):
                 return [part.removeprefix("%") for part in re.split("[:;]", found[0].decode(errors="replace"))]
     return []
@@ -85,7 +85,7 @@ def _vendor_boot_path(lib: str) -> list[str]:
 def children(folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
     """In the order of the directory listing, as the JVM takes them."""
     try:
-        return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(suffixes)]
+        return [os.path.join(folder, name) for name in files.listing(folder) if name.endswith(suffixes)]
     except OSError:
         return []
 
@@ -93,9 +93,8 @@ def children(folder: str, suffixes: tuple[str, ...] = ("",)) -> list[str]:
 def _meta_index(folder: str) -> dict[str, tuple[bool, list[str]]]:
     """For each jar, whether it serves only classes, and its prefixes."""
     try:
-        with open(f"{folder}/meta-index", encoding="latin-1") as file:
-            lines = file.read().splitlines()
-    except OSError:
+        lines = files.open_folder(folder).read("meta-index").decode("latin-1").splitlines()
+    except FormatError:
         return {}
     jars: dict[str, tuple[bool, list[str]]] = {}
     prefixes: list[str] = []

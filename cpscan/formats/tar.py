@@ -1,0 +1,170 @@
+"""Tar files, plain or compressed, read in one pass. Nothing is written to disk."""
+
+import io
+import tarfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any, Self, cast
+
+import deflate
+
+from cpscan.formats import limits
+from cpscan.formats.source import Deferred, Memory, Slice, Source
+from cpscan.formats.tar_signature import compression_of
+from cpscan.model.errors import InputError, LimitError
+
+_CHUNK = 1 << 20
+_BUFFER = 64 << 10
+_EXTENDED_HEADERS = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK)
+
+# From a file's name, size and first bytes: whether it is likely to be read, and so worth its room in memory.
+Keep = Callable[[str, int, bytes], bool]
+
+
+class TarReader:
+    """Reads the tar files of one image, and holds them to the limits together."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._members = self._held = 0
+
+    def members(self, source: Source, label: str, keep: Keep) -> Iterator[tuple[tarfile.TarInfo, Source | None]]:
+        """Each member, with its bytes if it is a regular file."""
+        compressed = compression_of(source) is not None
+        most = max(limits.INFLATED_SIZE, limits.INFLATION * source.size)
+        with _opened(source, label) as stream:
+            for member in _headers(stream):
+                self._count(member, label)
+                end = member.offset_data + member.size
+                if not member.isreg() or member.issparse():
+                    yield member, None
+                elif not compressed:
+                    if end > source.size:
+                        raise EOFError("it is cut short")
+                    yield member, Slice(source, member.offset_data, member.size)
+                elif end > most:
+                    raise _unpacks_too_far(label)
+                else:
+                    yield member, self._unpack(stream, member, source, label, keep)
+            # A compressed stream has its checksum at the very end.
+            while compressed and stream.read(_CHUNK):
+                if stream.tell() > most:
+                    raise _unpacks_too_far(label)
+
+    def _count(self, member: tarfile.TarInfo, label: str) -> None:
+        self._members += 1
+        if self._members > limits.MEMBER_COUNT:
+            raise LimitError(f"{self._name} holds more than {limits.MEMBER_COUNT:,} files, which is the limit")
+        if max(len(member.name), len(member.linkname)) > limits.PATH_LENGTH:
+            raise LimitError(f"{label} has a name of more than {limits.PATH_LENGTH:,} characters, which is the limit")
+
+    def _unpack(self, stream: IO[bytes], member: tarfile.TarInfo, source: Source, label: str, keep: Keep) -> Source:
+        head = stream.read(min(member.size, _BUFFER))
+        if keep(member.name, member.size, head):
+            self.hold(member.size)
+            return Memory(head + _read_exactly(stream, member.size - len(head)), source.stamp)
+        checksum = deflate.crc32(head)
+        for start in range(len(head), member.size, _CHUNK):
+            checksum = deflate.crc32(_read_exactly(stream, min(_CHUNK, member.size - start)), checksum)
+        return Deferred(_Reread(self, source, label, member.offset_data, member.size), member.size, checksum)
+
+    def hold(self, size: int) -> None:
+        """Counts bytes that are about to be unpacked into memory."""
+        self._held += size
+        if self._held > limits.IMAGE_MEMORY_SIZE:
+            raise LimitError(
+                f"{self._name} needs more than {limits.IMAGE_MEMORY_SIZE:,} bytes of memory to unpack, the limit; "
+                "an image that is not compressed is read in place"
+            )
+
+
+class _Reread:
+    """Unpacks a tar file again as far as one member. It is a class, since workers are sent it."""
+
+    def __init__(self, reader: TarReader, source: Source, label: str, start: int, size: int) -> None:
+        self._reader, self._source, self._label, self._start, self._size = reader, source, label, start, size
+
+    def __call__(self) -> bytes:
+        self._reader.hold(self._size)
+        with _opened(self._source, self._label) as stream:
+            stream.seek(self._start)
+            return _read_exactly(stream, self._size)
+
+
+def _unpacks_too_far(label: str) -> LimitError:
+    return LimitError(
+        f"{label} unpacks to more than {limits.INFLATED_SIZE:,} bytes and "
+        f"more than {limits.INFLATION} times its own size, which is the limit"
+    )
+
+
+def _read_exactly(stream: IO[bytes], size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:
+        raise EOFError("it is cut short")
+    return data
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a damaged header for the end of the archive, which would lose the rest in silence."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        try:
+            header = super().frombuf(buf, encoding, errors)
+        except tarfile.HeaderError as error:
+            if any(buf):
+                raise ValueError(error) from None
+            raise
+        if header.size < 0 or (header.type in _EXTENDED_HEADERS and header.size > limits.TAR_HEADER_SIZE):
+            raise ValueError(f"a header states a size of {header.size:,} bytes")
+        return header
+
+
+def _headers(stream: IO[bytes]) -> Iterator[tarfile.TarInfo]:
+    """After each header, the stream stands at that member's bytes."""
+    archive = tarfile.TarFile(fileobj=stream, tarinfo=_StrictHeader, encoding="utf-8")
+    return iter(archive.next, None)
+
+
+@contextmanager
+def _opened(source: Source, label: str) -> Iterator[IO[bytes]]:
+    """The unpacked bytes. Any damage that shows while they are read becomes an InputError."""
+    stream: Any = io.BufferedReader(_SourceFile(source), _BUFFER)
+    damage: tuple[type[Exception], ...] = (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error)
+    match compression_of(source):
+        case "gzip":
+            import gzip
+
+            stream = gzip.open(stream)  # noqa: SIM115
+        case "zstd":
+            import pyzstd
+
+            stream, damage = pyzstd.open(stream), (*damage, pyzstd.ZstdError)
+    try:
+        with stream:
+            yield cast(IO[bytes], stream)
+    except damage as error:
+        raise InputError(f"{label} is damaged: {error}; save or copy it again") from None
+
+
+class _SourceFile(io.RawIOBase):
+    def __init__(self, source: Source) -> None:
+        self._source, self._position = source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._source.size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._source.read(self._position, len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

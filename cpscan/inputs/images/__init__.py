@@ -1,0 +1,1 @@
+"""Container images: their files, and the launch that their configuration describes."""
