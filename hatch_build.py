@@ -111,9 +111,8 @@ def _translate(sources: list[Path], work: Path) -> list[Extension]:
     config.write_text(_MYPY_CONFIG)
     extensions = mypycify(
         [f"--config-file={config}", f"--cache-dir={work / 'mypy'}", *map(str, sources)],
-        opt_level="2",
+        opt_level="3",
         debug_level="0",
-        multi_file=True,
         group_name="cpscan.compiled",
         target_dir=str(work / "c"),
     )

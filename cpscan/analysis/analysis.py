@@ -6,8 +6,13 @@ from itertools import compress
 from typing import TYPE_CHECKING
 
 from cpscan.analysis import flaws, packages, starts
+from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.edits import edited
 from cpscan.analysis.entry_cache import EntryCache
+from cpscan.analysis.linking import Linking
+from cpscan.core.hashing import hash_text
+from cpscan.core.summary import DAMAGED, READS_RESOURCE
+from cpscan.formats.names import binary_name
 from cpscan.graph.comparisons import Finish
 from cpscan.graph.overlaps import Overlaps
 from cpscan.graph.resources import differing_resources
@@ -15,6 +20,7 @@ from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place
 from cpscan.model.edit import Edit
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
+from cpscan.model.failure import FailureGroup, FailureKind
 from cpscan.model.finding import Difference
 from cpscan.model.flaws import Flaw, MisplacedJar, ModuleRefusal, SkippedEntry, StartRefusal
 from cpscan.model.globs import any_of
@@ -29,7 +35,8 @@ from cpscan.model.overlaps import (
 )
 
 if TYPE_CHECKING:
-    from cpscan.analysis.linker import Linker
+    from cpscan.analysis.grouping import Grouping
+    from cpscan.analysis.prediction import Prediction
     from cpscan.analysis.references import References
 
 
@@ -136,14 +143,14 @@ class Analysis:
                 below.info,
                 tuple(sorted(names)),
                 related=self.engine.is_ancestor(above.loader, below.loader),
-                crosses=frozenset([above, below]) in self._crossed,
+                crosses=frozenset([above.info, below.info]) in self._crossed,
             )
             for (above, below), names in self._overlaps.duplicates.items()
         )
 
     @cached_property
     def split_packages(self) -> tuple[SplitPackages, ...]:
-        return tuple(packages.split_packages(self._overlaps, self._is_loaded))
+        return tuple(packages.split_packages(self._overlaps, self._loaded))
 
     @cached_property
     def differing_resources(self) -> tuple[DifferingResources, ...]:
@@ -159,74 +166,99 @@ class Analysis:
             for places, names in found.items()
         )
 
-    # What the index says
+    # What the summaries say
 
     def _damaged_classes(self, place: Place) -> list[str]:
-        from cpscan.formats.arrays import where
-        from cpscan.store.index import DAMAGED
-
-        library = self.entry_cache.library
-        if place.entry not in library:
-            return []
-        return [place.entry.classes[row] for row in where(library[place.entry].flags & DAMAGED).tolist()]
+        store = self.entry_cache.store
+        summary = store.summary
+        shards = store.shards_of(place.entry) if place.entry in store else []
+        return [
+            summary.type_name(summary.class_type[x]) for shard in shards for x in summary.classes_with(shard, DAMAGED)
+        ]
 
     def _resources_read_by_code(self, names: list[str]) -> set[str]:
         """Those of the names that some class asks for as one resource."""
-        import numpy as np
-
-        from cpscan.formats.arrays import hash_texts
-
         self.entry_cache.read_classes([self.engine])
-        indexes = [self.entry_cache.library[place.entry] for place in self.engine.places if place.entry.classes]
-        read = np.concatenate([np.empty(0, np.uint64), *(index.resources for index in indexes)])
-        hashes = hash_texts(names + [f"/{name}" for name in names])
-        return set(compress(names * 2, np.isin(hashes, read)))
+        store = self.entry_cache.store
+        shards = (shard for place in self.engine.places for shard in store.shards_of(place.entry))
+        strings = {x for shard in shards for x in store.summary.strings_of_classes(shard, READS_RESOURCE)}
+        return {name for name in names if hash_text(name) in strings or hash_text(f"/{name}") in strings}
+
+    # What linking says
+
+    @cached_property
+    def linking(self) -> Linking:
+        earlier = self._earlier("linking")
+        table = ClassTable(self.engine, self.entry_cache.store, self.entry_cache.platform)
+        return Linking(table, earlier.linking if earlier else None)
+
+    def _earlier(self, result: str) -> "Analysis | None":
+        """The nearest of the previous analyses that has worked this out."""
+        earlier = self.previous
+        while earlier and result not in vars(earlier):
+            earlier = earlier.previous
+        return earlier
 
     def loadable_classes(self) -> dict[Place, set[str]]:
         """The classes that are sure to load, which spares defining them one by one."""
-        from cpscan.analysis.classes import ClassTable
-        from cpscan.analysis.hierarchy import Hierarchy
-
-        table = ClassTable(self.engine, self.entry_cache.library)
-        loads = Hierarchy(table).loads
-        return {x: set(compress(x.entry.classes, loads[table.rows_in(x)].tolist())) for x in table.first}
-
-    # What the linker says
+        table, loads = self.linking.table, self.linking.hierarchy.loads
+        return {x: set(compress(x.entry.classes, map(loads, table.classes_in(x)))) for x in table.shards}
 
     @cached_property
-    def linker(self) -> "Linker":
-        from cpscan.analysis.linker import Linker
+    def prediction(self) -> "Prediction":
+        from cpscan.analysis.failures.reordering import Contest
+        from cpscan.analysis.prediction import Prediction
 
         twice = {name for names in self._overlaps.duplicates.values() for name in names}
         contests = [
-            (self.engine.place_of(shadowing.winner), self.engine.place_of(rival), shadowing.names)
+            Contest(self.engine.place_of(shadowing.winner), self.engine.place_of(rival), shadowing.names)
             for shadowing in self.shadows.shadowings
             for rival in shadowing.hidden
             if not order_is_guaranteed(shadowing.winner, rival)
         ]
-        return Linker(self.engine, self.entry_cache, twice, contests)
+        earlier = self._earlier("prediction")
+        return Prediction(
+            self.linking, self.entry_cache, twice, contests, earlier.prediction.decisive if earlier else ()
+        )
+
+    @cached_property
+    def grouping(self) -> "Grouping":
+        from cpscan.analysis.causes import Causes
+        from cpscan.analysis.grouping import Grouping
+
+        causes = Causes(self.prediction.providers, self.engine, self.shadows, self.entry_cache.scanner)
+        supplied = any_of(self.knowledge.container_packages if self.launch.container_unknown else ())
+        return Grouping(self.prediction, self.shadows, causes, lambda x: bool(supplied.match(f"{binary_name(x)}.")))
+
+    @cached_property
+    def failure_groups(self) -> tuple[FailureGroup, ...]:
+        return tuple(self.grouping.groups())
 
     @property
     def is_linked(self) -> bool:
-        return "linker" in vars(self)
+        return "prediction" in vars(self)
 
     @property
     def has_entry_point(self) -> bool:
-        return self.linker.entry_points.exist
+        return self.prediction.entry_points.exist
 
-    def _is_loaded(self, place: Place, name: str) -> bool:
-        return self.linker.is_loaded(place, name)
+    def _loaded(self, place: Place, names: Iterable[str]) -> list[str]:
+        """Those of the entry's classes that the entry points load with nothing to guard it."""
+        classes = {class_: name for name in names if (class_ := self.linking.table.class_in(place, name)) is not None}
+        return sorted(classes[class_] for class_ in self.prediction.loaded_unguarded(set(classes)))
 
     @cached_property
-    def _crossed(self) -> set[frozenset[Place | None]]:
+    def _crossed(self) -> set[frozenset[LoaderEntry | None]]:
         """The pairs of entries whose definitions of one name meet, on a path from an entry point."""
-        return {frozenset([x.holder, x.other]) for x in self.linker.failures if x.crossing and x.status == "reached"}
+        failures = (group.worst[0] for group in self.failure_groups)
+        crossings = (x for x in failures if x.kind is FailureKind.TWO_DEFINITIONS and x.status == "reached")
+        return {frozenset([failure.holder, failure.other]) for failure in crossings}
 
     @cached_property
     def references(self) -> "References":
         from cpscan.analysis.references import References
 
-        return References(self.linker, self.entry_cache)
+        return References(self.prediction, self.entry_cache)
 
     @cached_property
     def unreached_entries(self) -> tuple[LoaderEntry, ...]:

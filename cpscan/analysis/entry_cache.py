@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
+from cpscan.analysis.class_table import Platform
 from cpscan.analysis.descriptors import names_in_descriptors
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.resources import content_digest
@@ -11,16 +11,16 @@ from cpscan.loading.engine import Engine
 from cpscan.loading.scanner import Scanner
 from cpscan.loading.search_path import Place
 from cpscan.loading.services import service_files
-
-if TYPE_CHECKING:
-    from cpscan.store.library import Library, Progress
+from cpscan.store.cache import Cache
+from cpscan.store.summaries import Progress, SummaryStore
 
 
 class EntryCache:
     """The modules of a build and the what-ifs of a launch have most of their entries in common."""
 
-    def __init__(self, scanner: Scanner, *, on_disk: bool, progress: "Progress | None" = None) -> None:
+    def __init__(self, scanner: Scanner, *, on_disk: bool, progress: Progress | None = None) -> None:
         self.scanner = scanner
+        self.platform = Platform()
         self._on_disk = on_disk
         self._progress = progress
         self._service_files = cache(service_files)
@@ -28,18 +28,20 @@ class EntryCache:
         self.content_digest = cache(content_digest)
 
     @cached_property
-    def library(self) -> "Library":
-        from cpscan.store.library import Library
+    def _cache(self) -> Cache | None:
+        return Cache() if self._on_disk else None
 
-        return Library(cache=self._on_disk, progress=self._progress)
+    @cached_property
+    def store(self) -> SummaryStore:
+        return SummaryStore(self._cache, self._progress)
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        return Comparisons(self.library.cache)
+        return Comparisons(self._cache)
 
     def read_classes(self, engines: Iterable[Engine]) -> None:
-        """Index every class of these launches, on all cores. Damaged classes are known only after this."""
-        self.library.load(place.entry for engine in engines for place in engine.places)
+        """Summarise every class of these launches, on all cores. Damaged classes are known only after this."""
+        self.store.load([place.entry for place in engine.places] for engine in engines)
 
     def services_of(self, place: Place) -> dict[str, tuple[str, ...]]:
         """The providers of each service: those that a module declares, then those that service files list."""

@@ -3,25 +3,35 @@
 import re
 from typing import NamedTuple
 
-import numpy as np
-
-from cpscan.analysis.classes import MISSING
-from cpscan.analysis.frameworks import Condition, annotations_of, condition_of, imported_by, spring_classes, web_classes
-from cpscan.analysis.reach import BRANCHY, CONDITIONAL_ENTRY, ENTRY, SURE, TESTED, Edge, Reach
-from cpscan.analysis.resolution import Resolver
-from cpscan.formats.arrays import Array, rows_of, where
-from cpscan.formats.classfile import PRIVATE, SYNTHETIC
-from cpscan.formats.names import internal_name
+from cpscan.analysis.conditions.guards import SiteGuards
+from cpscan.analysis.frameworks import Condition, annotations_of, condition_of, imported_by, spring_classes
+from cpscan.analysis.linking import Linking
+from cpscan.core.binding import DEFINED, MISSING
+from cpscan.core.classfile import PRIVATE, SYNTHETIC
+from cpscan.core.columns import NONE
+from cpscan.core.exposure import UNGUARDED, Guard, behind
+from cpscan.core.hashing import signature_of
+from cpscan.core.reach import Reach
+from cpscan.core.resolution import resolve_method
+from cpscan.core.steps import Cause, Edge, Level
+from cpscan.core.summary import ANNOTATED, METHOD
+from cpscan.core.uses import GuardableUses
+from cpscan.formats.names import internal_name, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
-from cpscan.store.index import METHOD, Guard, Use, signatures
 
-_ARGUMENTS, _INSTRUMENTATION = "Ljava/lang/String;", "Ljava/lang/instrument/Instrumentation;"
-_MAINS = signatures([("main", f"([{_ARGUMENTS})V"), ("main", "()V")])
-_PREMAINS = signatures([("premain", f"({_ARGUMENTS}{_INSTRUMENTATION})V"), ("premain", f"({_ARGUMENTS})V")])
+_ARGUMENTS = "Ljava/lang/String;"
+_MAINS = (signature_of("main", f"([{_ARGUMENTS})V"), signature_of("main", "()V"))
+_PREMAINS = (
+    signature_of("premain", f"({_ARGUMENTS}Ljava/lang/instrument/Instrumentation;)V"),
+    signature_of("premain", f"({_ARGUMENTS})V"),
+)
 _CONDITION = re.compile("/Conditional|/Profile$")
 _BOOT = "org/springframework/boot/SpringApplication"
+# What a library lists for a framework may never be used, and what it lists under a condition is only a guess.
+LISTED = Level.SURE + 3
+UNDECIDED = Level.GUESSED
 
 
 class Root(NamedTuple):
@@ -32,150 +42,143 @@ class Root(NamedTuple):
     named_by: str  # in words
     place: Place | None = None  # the entry whose descriptor names it
     is_main: bool = False
-    level: int = SURE
+    level: int = Level.DIRECT
 
 
 def named_roots(engine: Engine) -> list[Root]:
     roots = []
+    own = [place for place in engine.places if place.element.own]
     for loader in engine.loaders.values():
         roots += [Root(internal_name(x), loader, "the launch", is_main=True) for x in loader.spec.main]
         roots += [Root(internal_name(x), loader, "the launch") for x in loader.spec.components]
+        classes = next((place for place in own if place.loader == loader.name), None)
+        roots += [Root(internal_name(x), loader, "web.xml", classes) for x in loader.spec.web_classes]
     module = engine.layer.modules.get(engine.launch.vm.main_module or "") if engine.layer else None
     if module and module.descriptor.main_class and not any(root.is_main for root in roots):
         roots.append(Root(module.descriptor.main_class, engine.loader("app"), "the main module", is_main=True))
-    own = [place for place in engine.places if place.element.own]
-    for place in own:
-        roots += [Root(name, engine.loaders[place.loader], "web.xml", place) for name in web_classes(place.entry)]
     if roots or any(place.entry.classes for place in own):
-        for place in engine.places:
+        under_boot = {name for name, loader in engine.loaders.items() if engine.find(loader, _BOOT)}
+        for place in (x for x in engine.places if x.element.own or x.loader in under_boot):
+            level = Level.DIRECT if place.element.own else LISTED
             loader = engine.loaders[place.loader]
-            if place.element.own or engine.find(loader, _BOOT):
-                level = SURE if place.element.own else BRANCHY
-                roots += [
-                    Root(x, loader, "Spring's descriptors", place, level=level) for x in spring_classes(place.entry)
-                ]
+            roots += [Root(x, loader, "Spring's descriptors", place, level=level) for x in spring_classes(place.entry)]
     return roots
 
 
-def locally_guarded(resolver: Resolver, sites: Array) -> tuple[Array, Array]:
-    """The classes and the methods that these sites use only behind a test or a handler."""
-    table, index = resolver.table, resolver.table.index
-    refs = index.site_ref[sites]
-    guarded = index.site_guard[sites] >= Guard.TESTED.value
-    owners, members = resolver.owner[refs], resolver.member[refs]
-    outside = (owners != table.member_class[table.methods_of(sites)]) & (resolver.use[refs] < Use.NAME.value)
-    masks = []
-    for targets, counts, size in (
-        (owners, outside, len(table.names)),
-        (members, members >= 0, len(table.member_class)),
-    ):
-        mask = np.zeros(size + 1, bool)
-        mask[targets[counts & guarded]] = True
-        mask[targets[counts & ~guarded]] = False
-        masks.append(mask[:-1])
-    return masks[0], masks[1]
-
-
 class EntryPoints:
-    def __init__(self, resolver: Resolver) -> None:
-        self._resolver, self._table, self._engine = resolver, resolver.table, resolver.table.engine
-        table = self._table
+    def __init__(self, linking: Linking, guards: SiteGuards) -> None:
+        self._linking = linking
+        self._table = linking.table
+        self._summary = linking.summary
+        self._engine = linking.engine
+        self._guards = guards
         self.roots = [root for root in named_roots(self._engine) if self._applies(root)]
-        own = np.array([place.element.own for place in table.places], bool)[table.place] & table.live
-        own[table.linked :] = False
-        self.exist = bool(self.roots) or bool(own.any())
-        self.places = {table.places[number] for number in np.unique(table.place[own]).tolist()}
+        own_places = [place for place in self._table.shards if place.element.own]
+        traits = linking.binding.class_traits
+        own = [x for place in own_places for x in self._table.classes_in(place) if traits[x] & DEFINED]
+        self.exist = bool(self.roots or own)
+        self.places = {self._table.place_of(class_) for class_ in own}
         self.places |= {x for root in self.roots if not root.place and (x := self._engine.find(root.loader, root.name))}
-        # Classes that a framework may call anywhere, each with its level.
-        self.components: dict[int, int] = {}
-        self._skipped: list[int] = []
-        self._unsure: list[int] = []
-        self._add_own(own)
+        self.components: dict[int, int] = {}  # classes that a framework may call anywhere, each with its level
+        self._method_levels: dict[int, int | None] = {}  # where a method's differs from its class's; None: not called
+        self._add_own(own, own_places)
         for root in self.roots:
             if not root.is_main:
-                self._add(table.find(root.loader, root.name), root.level, nested=root.place is not None)
+                self._add(self._table.find(root.loader, root.name), root.level, with_nested=root.place is not None)
 
     def _applies(self, root: Root) -> bool:
-        row = self._table.find(root.loader, root.name)
-        return row is None or row == MISSING or self._condition(row) != Condition.FAILS
+        class_ = self._table.find(root.loader, root.name)
+        return class_ is None or class_ == MISSING or self._condition(class_) != Condition.FAILS
 
-    def _condition(self, row: int) -> Condition:
-        file = self._table.file(row)
-        return (
-            condition_of(annotations_of(file, file.attributes), self._engine, self._table.loader_of(row))
-            if file
-            else Condition.HOLDS
-        )
+    def _condition(self, class_: int) -> Condition:
+        file = self._table.file(class_) if self._summary.class_flags[class_] & ANNOTATED else None
+        if file is None:
+            return Condition.HOLDS
+        return condition_of(annotations_of(file, file.attributes), self._engine, self._table.loader_of(class_))
 
-    def _add_own(self, own: Array) -> None:
+    def _add_own(self, own: list[int], places: list[Place]) -> None:
         """Own code that other own code takes care to guard is left to be reached through those guards."""
-        table = self._table
-        if not own.any():
-            return
-        members, _ = rows_of(table.member_starts, where(own))
-        classes, methods = locally_guarded(self._resolver, rows_of(table.site_starts, members)[0])
-        self._skipped += where(methods).tolist()
-        types, users = table.mentions(rows := where(own))
-        conditions = [x for x in set(types.tolist()) if _CONDITION.search(table.index.types[x])]
-        conditional = sorted(set(rows[users[np.isin(types, conditions)]].tolist()))
-        left_out = [row for row in conditional if self._condition(row) == Condition.FAILS] + where(
-            own & classes
-        ).tolist()
-        prefixes = tuple(f"{table.names[row]}$" for row in left_out)
-        self.components = {row: SURE for row in rows.tolist() if not f"{table.names[row]}$".startswith(prefixes)}
-        for row in conditional:
-            self._check_methods(row)
+        shards = [shard for place in places for shard in self._table.shards[place]]
+        uses = GuardableUses(self._linking.links, shards, own)
+        self._method_levels |= {x: None for x, sites in uses.of_member.items() if self._guards.all_guarded(sites)}
+        conditional = [class_ for class_ in own if self._mentions_a_condition(class_)]
+        left_out = [class_ for class_ in conditional if self._condition(class_) == Condition.FAILS]
+        left_out += [class_ for class_, sites in uses.of_class.items() if self._guards.all_guarded(sites)]
+        names = set(map(self._table.name, left_out))
+        self.components = {x: Level.DIRECT for x in own if not names or not _is_within(self._table.name(x), names)}
+        for class_ in conditional:
+            self._check_methods(class_)
 
-    def _add(self, row: int | None, level: int, *, nested: bool) -> None:
-        table = self._table
-        if row is None or not 0 <= row < table.linked or row in self.components:
+    def _mentions_a_condition(self, class_: int) -> bool:
+        summary = self._summary
+        rows = range(summary.first_mention[class_], summary.first_mention[class_ + 1])
+        is_annotated = summary.class_flags[class_] & ANNOTATED != 0
+        return is_annotated and any(_CONDITION.search(summary.type_name(summary.mentions[row])) for row in rows)
+
+    def _add(self, class_: int | None, level: int, *, with_nested: bool) -> None:
+        if class_ is None or not self._linking.binding.is_linked(class_) or class_ in self.components:
             return
-        condition, file = self._condition(row), table.file(row)
+        condition = self._condition(class_)
         if condition == Condition.FAILS:
             return
-        self.components[row] = level = TESTED if condition == Condition.UNKNOWN and level else level
-        self._check_methods(row)
-        if file and nested and file.attributes.get("RuntimeVisibleAnnotations"):
-            siblings = table.place_of(row).entry.packages[file.name.rpartition("/")[0]]
-            inner = [x for x in siblings if x.rpartition("$")[0] == file.name and not x[-1].isdigit()]
-            for name in inner + imported_by(annotations_of(file, file.attributes)):
-                self._add(table.find(table.loader_of(row), name), max(level, BRANCHY), nested=True)
+        if condition == Condition.UNKNOWN and level != Level.DIRECT:
+            level = UNDECIDED
+        self.components[class_] = level
+        self._check_methods(class_)
+        file = self._table.file(class_)
+        if file and with_nested and (annotations := annotations_of(file, file.attributes)):
+            siblings = self._table.place_of(class_).entry.packages[package_of(file.name)]
+            nested = [x for x in siblings if x.rpartition("$")[0] == file.name and not x[-1].isdigit()]
+            for name in nested + imported_by(annotations):
+                self._add(self._table.find(self._table.loader_of(class_), name), max(level, LISTED), with_nested=True)
 
-    def _check_methods(self, row: int) -> None:
-        table, file = self._table, self._table.file(row)
-        for number, method in enumerate(file.methods, table.member_starts[row] + len(file.fields)) if file else ():
+    def _check_methods(self, class_: int) -> None:
+        file = self._table.file(class_) if self._mentions_a_condition(class_) else None
+        for method in file.methods if file else ():
             assert file
-            condition = condition_of(annotations_of(file, method.attributes), self._engine, table.loader_of(row))
-            if condition != Condition.HOLDS and (condition == Condition.FAILS or not table.place_of(row).element.own):
-                (self._skipped if condition == Condition.FAILS else self._unsure).append(number)
+            number = self._summary.first_member[class_] + method.number
+            condition = condition_of(
+                annotations_of(file, method.attributes), self._engine, self._table.loader_of(class_)
+            )
+            if condition == Condition.FAILS:
+                self._method_levels[number] = None
+            elif condition == Condition.UNKNOWN and not self._table.place_of(class_).element.own:
+                self._method_levels[number] = UNDECIDED
 
-    def main_method(self, row: int) -> int | None:
-        found = self._resolver.resolve(np.full(len(_MAINS), row), _MAINS, np.zeros(len(_MAINS), bool))
-        return int(found[found >= 0][0]) if (found >= 0).any() else None
-
-    def enter(self, reach: Reach) -> None:
-        """Start the entry points of the level that `reach` is at."""
-        table, resolver = self._table, self._resolver
-        origin = CONDITIONAL_ENTRY if reach.level == TESTED else ENTRY
-        rows = [row for row, level in self.components.items() if level == reach.level]
-        for root in self.roots if reach.level == SURE else ():
-            row = table.find(root.loader, root.name)
-            if root.is_main and row is not None and row >= 0 and reach.hierarchy.loads[row]:
-                if (main := self.main_method(row)) is None:
-                    rows.append(row)  # a job or plugin that some platform calls
+    def enter(self, reach: Reach, level: int) -> None:
+        """Start the entry points of this level."""
+        # A condition that cannot be decided may well be there to keep the code from failing.
+        cause = Cause(
+            behind(UNGUARDED, Guard.GENERAL) if level == UNDECIDED else UNGUARDED, NONE, NONE, NONE, Edge.CALL
+        )
+        classes = [class_ for class_, own_level in self.components.items() if own_level == level]
+        for root in self.roots if level == Level.DIRECT else ():
+            class_ = self._table.find(root.loader, root.name)
+            if root.is_main and class_ is not None and self._linking.hierarchy.loads(class_):
+                mains = (resolve_method(self._linking.hierarchy, class_, signature) for signature in _MAINS)
+                if (main := next((method for method in mains if method != NONE), None)) is None:
+                    classes.append(class_)  # a job or plugin that some platform calls
                 else:
-                    reach.enter(np.array([main]), np.array([ENTRY]))
-                    reach.initialise(np.array([row]), np.array([ENTRY]))
-        classes = np.array(rows, np.intp)
-        classes = classes[reach.hierarchy.loads[classes]]
-        members, owners = rows_of(table.member_starts, classes)
+                    reach.enter(main, cause)
+                    reach.initialise(class_, cause)
+        for class_ in filter(self._linking.hierarchy.loads, classes):
+            for method in self._callable_methods(class_):
+                if self._method_levels.get(method, level) == level:
+                    reach.enter(method, cause)
+            reach.construct(class_, cause, False)
+        for method, own_level in self._method_levels.items():
+            if own_level == level and self._linking.hierarchy.loads(self._summary.member_class[method]):
+                reach.enter(method, cause)
+
+    def _callable_methods(self, class_: int) -> list[int]:
+        summary = self._summary
+        premains = [x for x in (summary.declared(class_, signature) for signature in _PREMAINS) if x != NONE]
         # An agent is called at `premain` alone.
-        premain = np.isin(table.index.signature[members], _PREMAINS)
-        agent = np.isin(owners, owners[premain])
-        callable_ = resolver.member_flags[members] & (METHOD | PRIVATE | SYNTHETIC) == METHOD
-        members = members[np.where(agent, premain, callable_) & ~np.isin(members, self._skipped + self._unsure)]
-        if reach.level == TESTED:
-            unsure = np.array(self._unsure, np.intp)
-            members = np.append(members, unsure[reach.hierarchy.loads[table.member_class[unsure]]])
-        reach.enter(members, np.full(len(members), origin))
-        reach.create(classes, np.full(len(classes), origin), Edge.CALL)
+        return premains or summary.members_with(class_, METHOD | PRIVATE | SYNTHETIC, METHOD)
+
+
+def _is_within(name: str, classes: set[str]) -> bool:
+    """Whether it is one of the classes, or nested in one."""
+    while name and name not in classes:
+        name = name.rpartition("$")[0]
+    return bool(name)

@@ -1,22 +1,20 @@
-"""The classes that a deployment descriptor or Spring Boot names, and Spring's conditions on them."""
+"""The classes that Spring Boot names, and Spring's conditions on them."""
 
 import re
 from collections.abc import Iterator
 from enum import Enum
 
+from cpscan.core.classfile import ClassFile
 from cpscan.formats.annotations import Annotations, read_annotations
-from cpscan.formats.classfile import ClassFile
 from cpscan.formats.names import internal_name
-from cpscan.inputs.xml import salvage_xml, text_of
 from cpscan.loading.engine import Engine
-from cpscan.loading.entries import Entry, FolderEntry, JarEntry
+from cpscan.loading.entries import Entry
 from cpscan.loading.loaders import Loader
 from cpscan.model.errors import FormatError
 
 _FACTORIES, _IMPORTS = "META-INF/spring.factories", re.compile(r"META-INF/spring/[^/]*AutoConfiguration\.imports")
 _CONDITION = "Lorg/springframework/boot/autoconfigure/condition/Conditional"
 _IMPORT = "Lorg/springframework/context/annotation/Import;"
-_WEB_CLASSES = ("servlet-class", "filter-class", "listener-class")
 
 
 class Condition(Enum):
@@ -31,17 +29,6 @@ def spring_classes(entry: Entry) -> Iterator[str]:
             text = re.sub(r"(?m)[#!].*$", "", entry.read_resource(name).decode(errors="replace"))
             values = re.sub(r"(?m)^[^=\r\n]*=", "", text)
             yield from map(internal_name, re.findall(r"[\w$]+(?:\.[\w$]+)+", values))
-
-
-def web_classes(entry: Entry) -> list[str]:
-    """The servlets, filters and listeners of the web.xml that belongs to these classes."""
-    data = b""
-    if isinstance(entry, JarEntry) and entry.path.endswith("WEB-INF/classes"):
-        data = JarEntry(entry.archive, "", "WEB-INF/").read_resource("web.xml")
-    elif found := re.fullmatch(r"(.*/WEB-INF)/classes|(.*)/(?:target/classes|build/classes/\w+/main)", entry.path):
-        data = FolderEntry(found[1] or f"{found[2]}/src/main/webapp/WEB-INF").read_resource("web.xml")
-    names = [text_of(element, ".") for element in salvage_xml(data, ".//*") if element.tag in _WEB_CLASSES]
-    return [internal_name(name) for name in names if re.fullmatch(r"[\w$.]+", name)]
 
 
 def annotations_of(file: ClassFile, attributes: dict[str, bytes]) -> Annotations:

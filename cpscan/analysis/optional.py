@@ -3,16 +3,16 @@
 import re
 from typing import Literal
 
-import numpy as np
-
-from cpscan.analysis.classes import MISSING
-from cpscan.analysis.resolution import Resolver
+from cpscan.analysis.linking import Linking
+from cpscan.core.binding import MISSING
+from cpscan.core.summary import Use
+from cpscan.core.uses import references_with
 from cpscan.formats.module_info import MODULE_INFO, read_module_info
 from cpscan.formats.names import binary_name, package_of
 from cpscan.inputs.xml import salvage_xml, text_of
 from cpscan.loading.search_path import Place
+from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import FormatError
-from cpscan.store.index import Use
 
 Need = Literal["optional", "required", "unknown"]
 
@@ -21,34 +21,38 @@ _COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "c
 
 
 class Needs:
-    def __init__(self, resolver: Resolver) -> None:
-        self._table, table = resolver.table, resolver.table
+    def __init__(self, linking: Linking) -> None:
+        self._linking = linking
         self._probed: dict[Place, set[str]] = {}
-        for type_ in np.unique(
-            table.index.ref_type[(resolver.use >= Use.NAME.value) & (resolver.owner == MISSING)]
-        ).tolist():
-            self._probed.setdefault(table.places[table.type_place[type_]], set()).add(
-                package_of(table.index.types[type_])
-            )
-        self._needs: dict[tuple[Place, str], Need] = {}
+        self._needs: dict[tuple[LoaderEntry, str], Need] = {}
         self._poms: dict[Place, list[tuple[str, str, bool]]] = {}
 
-    def probes(self, place: Place) -> bool:
+    def probes(self, entry: LoaderEntry) -> bool:
         """Whether it names in a string any class that is absent."""
-        return bool(self._probed.get(place, set()) - {""})
+        return bool(self._probed_by(self._linking.engine.place_of(entry)) - {""})
 
-    def of(self, place: Place, name: str) -> Need:
+    def of(self, entry: LoaderEntry, name: str) -> Need:
         package = package_of(name)
-        if (place, package) not in self._needs:
+        if (entry, package) not in self._needs:
+            place = self._linking.engine.place_of(entry)
             optional = self._is_probed(place, package) or _osgi_optional(place, package) or _static(place, package)
-            self._needs[place, package] = "optional" if optional else self._by_pom(place, package)
-        return self._needs[place, package]
+            self._needs[entry, package] = "optional" if optional else self._by_pom(place, package)
+        return self._needs[entry, package]
+
+    def _probed_by(self, place: Place) -> set[str]:
+        """The packages of the absent classes that the entry names in strings."""
+        if place not in self._probed:
+            links, summary = self._linking.links, self._linking.summary
+            shards = self._linking.table.shards.get(place, ())
+            named = (x for shard in shards for x in references_with(links, shard, Use.NAME, Use.FOR_NAME))
+            absent = (x for x in named if links.binding.owner(x) == MISSING)
+            self._probed[place] = {package_of(summary.type_name(summary.reference_type[x])) for x in absent}
+        return self._probed[place]
 
     def _is_probed(self, place: Place, package: str) -> bool:
         stem = package.split("/")[:3]
         return any(
-            other and other.split("/")[: len(stem)] == stem[: other.count("/") + 1]
-            for other in self._probed.get(place, ())
+            other and other.split("/")[: len(stem)] == stem[: other.count("/") + 1] for other in self._probed_by(place)
         )
 
     def _by_pom(self, place: Place, package: str) -> Need:

@@ -1,6 +1,6 @@
 """Split packages, and those among them that a seal or a signature keeps a loader from defining."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 from typing import Literal
 
@@ -8,17 +8,17 @@ from cpscan.graph.overlaps import Overlaps
 from cpscan.loading.search_path import Place
 from cpscan.model.overlaps import ClashingPackage, PackageClash, SplitPackages
 
-IsLoaded = Callable[[Place, str], bool]
+Loaded = Callable[[Place, Iterable[str]], list[str]]  # those of an entry's classes that the program loads
 _Kind = Literal["sealed", "signers"]
 
 
-def split_packages(overlaps: Overlaps, is_loaded: IsLoaded) -> Iterator[SplitPackages]:
+def split_packages(overlaps: Overlaps, loaded_of: Loaded) -> Iterator[SplitPackages]:
     for places, packages in overlaps.split.items():
         clashing: dict[tuple[_Kind, Place, Place], list[ClashingPackage]] = {}
         for package in packages:
             for one, other in combinations(places, 2):
                 if kind := _clash(overlaps, package, one, other):
-                    described = _describe(overlaps, package, (one, other), is_loaded)
+                    described = _describe(overlaps, package, (one, other), loaded_of)
                     clashing.setdefault((kind, one, other), []).append(described)
         clashes = (PackageClash(kind, one.info, other.info, tuple(x)) for (kind, one, other), x in clashing.items())
         yield SplitPackages(tuple(place.info for place in places), tuple(packages), tuple(clashes))
@@ -37,12 +37,12 @@ def _signers(overlaps: Overlaps, place: Place, package: str) -> frozenset[bytes]
     return place.facts.signers(member) if place.facts and member else frozenset()
 
 
-def _describe(overlaps: Overlaps, package: str, places: tuple[Place, Place], is_loaded: IsLoaded) -> ClashingPackage:
+def _describe(overlaps: Overlaps, package: str, places: tuple[Place, Place], loaded_of: Loaded) -> ClashingPackage:
     classes: list[str] = []
     loaded: list[list[str]] = []
     for place in places:
         names = sorted(overlaps.live(place, package))
         classes += names
-        loaded.append([name for name in names if is_loaded(place, name)])
+        loaded.append(loaded_of(place, names))
     from_both = (*loaded[0], *loaded[1]) if all(loaded) else ()
     return ClashingPackage(package, tuple(classes), from_both)

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from cpscan.analysis.entry_cache import EntryCache
-from cpscan.analysis.linker import Linker
-from cpscan.formats.arrays import where
+from cpscan.analysis.prediction import Prediction
 from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.search_path import Place
 
@@ -25,47 +22,42 @@ class Reference(NamedTuple):
 
 
 class References:
-    def __init__(self, linker: Linker, entry_cache: EntryCache) -> None:
+    def __init__(self, prediction: Prediction, entry_cache: EntryCache) -> None:
         self._entry_cache = entry_cache
-        self._linker, self._table, self._engine = linker, linker.table, linker.engine
+        self._providers = prediction.providers
+        self._entry_points = prediction.entry_points
+        self._table = prediction.linking.table
+        self._engine = prediction.linking.engine
 
     @cached_property
     def edges(self) -> dict[Place, dict[Place, Reference]]:
         """Through code, descriptors, annotations and class names in constants, and then through service files."""
         table = self._table
         edges: dict[Place, dict[Place, Reference]] = {place: {} for place in self._engine.places}
-        bound = table.type_class[: len(table.type_place)]
-        types = where((bound >= 0) & (bound < table.linked) & (table.place[bound] != table.type_place))
-        # Sorted by the two entries and then by the class, so that each run starts with its first class.
-        pairs, rows = table.type_place[types] * len(table.places) + table.place[bound[types]], bound[types]
-        keys = np.unique(pairs << 32 | rows)
-        starts = where(np.diff(keys >> 32, prepend=-1, append=-1))
-        for key, count in zip(keys[starts[:-1]].tolist(), np.diff(starts).tolist()):
-            source, target = (table.places[number] for number in divmod(key >> 32, len(table.places)))
-            edges[source][target] = Reference("code", binary_name(table.names[key & 0xFFFFFFFF]), count)
-        for service, providers in self._linker.providers.by_service.items():
+        for source, shards in table.shards.items():
+            for entry, classes in sorted(table.binding.classes_named(shards).items()):
+                edges[source][table.places[entry]] = Reference(
+                    "code", binary_name(table.name(min(classes))), len(set(classes))
+                )
+        for service, providers in self._providers.by_service.items():
             for provider in providers:
-                home = self._engine.find(self._linker.providers.context_of(provider.place), service)
+                home = self._engine.find(self._providers.context_of(provider.place), service)
                 if home in edges and home is not provider.place:
                     edges[home].setdefault(provider.place, Reference("service", binary_name(service)))
-                if (
-                    provider.row is not None
-                    and 0 <= provider.row < table.linked
-                    and table.place_of(provider.row) is not provider.place
-                ):
-                    edges[provider.place].setdefault(
-                        table.place_of(provider.row), Reference("provider", binary_name(provider.name))
-                    )
+                if provider.class_ is not None and table.binding.is_linked(provider.class_):
+                    holder = table.place_of(provider.class_)
+                    if holder is not provider.place:
+                        edges[provider.place].setdefault(holder, Reference("provider", binary_name(provider.name)))
         return edges
 
     def _roots(self) -> Iterator[Place]:
         """The entry points' own entries, and those that the JDK or a framework finds by itself."""
-        linker, engine = self._linker, self._engine
-        yield from linker.entry_points.places
-        yield from (self._table.place_of(row) for row in linker.entry_points.components)
-        for service, providers in linker.providers.by_service.items():
+        engine = self._engine
+        yield from self._entry_points.places
+        yield from (self._table.place_of(class_) for class_ in self._entry_points.components)
+        for service, providers in self._providers.by_service.items():
             for provider in providers:
-                home = engine.find(linker.providers.context_of(provider.place), service)
+                home = engine.find(self._providers.context_of(provider.place), service)
                 # A file that is not named for a class is read by some framework's own lookup.
                 if (home and (home.jdk or home.assumed)) or (
                     home is None and not service.rpartition("/")[2][:1].isupper()
@@ -109,7 +101,7 @@ class References:
         self._spread(reached, list(reached))
 
     def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
-        loader, found = self._linker.providers.context_of(place), dict[Place, Reference]()
+        loader, found = self._providers.context_of(place), dict[Place, Reference]()
         for name, resource in self._entry_cache.names_in_descriptors(place.entry):
             if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
                 found.setdefault(holder, Reference("descriptor", name, resource=resource))

@@ -25,7 +25,7 @@ from cpscan.store.digests import StoredDigests
 if TYPE_CHECKING:
     from cpscan.analysis.analysis import Analysis
     from cpscan.analysis.entry_cache import EntryCache
-    from cpscan.store.library import Progress
+    from cpscan.store.summaries import Progress
 
 
 class Session:
@@ -70,6 +70,7 @@ class Session:
         """A session for another request that reads no entry a second time."""
         other = Session(request, self._progress)
         other._archives, other._scanner = self._archives, self._scanner
+        other._jdks = self._jdks
         other.entry_cache = self.entry_cache
         return other
 

@@ -1,80 +1,80 @@
-"""Failures with one cause into a finding: the error, the way to it, the copy that loads, the cause and the fix."""
+"""A group of failures as a finding: the error, the way to it, the copy that loads, the cause and the fix."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from cpscan.analysis.analysis import Analysis
-from cpscan.checks.causes import find_cause
 from cpscan.checks.entry_labels import binary_names, paths, position
+from cpscan.checks.remedies import advice_for
 from cpscan.formats.names import binary_name
-from cpscan.model.finding import Finding, Remedy
+from cpscan.model.failure import Failure, FailureGroup, Reason
+from cpscan.model.finding import Finding
+from cpscan.model.knowledge import Knowledge
 from cpscan.model.words import count
 
-if TYPE_CHECKING:
-    from cpscan.analysis.failure import Failure
-
 _WHY = {
-    "reached": "An entry point reaches this, and nothing on the way guards it.",
-    "unreached": "No entry point is seen to reach this, but reflection or a later change may.",
-    "optional": "The code guards it, or it belongs to a feature that nothing is seen to use.",
+    Reason.REACHED: "An entry point reaches this, and nothing on the way guards it.",
+    Reason.UNREACHED: "No entry point is seen to reach this, but reflection or a later change may.",
+    Reason.RARE_JDK_PATH: "An entry point reaches this only far down a library, where such code is seldom run.",
+    Reason.REQUIRED_LIBRARY: "An entry point may reach this, and the jar's POM says that it needs the library.",
+    Reason.HANDLED: "The code guards it: a handler recovers, or a test keeps it from running.",
+    Reason.DEAD: "It lies in a branch that this launch does not take.",
+    Reason.OPTIONAL_LIBRARY: "The jar says that it can do without this library.",
+    Reason.RELEASED_THAT_WAY: "The jar was released with this fault, so the code is likely never run.",
+    Reason.FOR_ANOTHER_JDK: "Nothing is seen to run it, and it looks like an adapter for another Java release.",
+    Reason.UNLIKELY_RECEIVER: "Many objects go through this interface of the JDK, so few calls can meet this one.",
+    Reason.HALF_HIDDEN: "Nothing is seen to run it. It is what is left of a jar that another one hides.",
 }
 _NO_ENTRY_POINT = "With no entry point, it is not known whether this code runs."
+_HOW = {"callback": " (callback)", "provider": " (service provider)", "reflection": " (by reflection)"}
+_WHILE = {
+    "loading": "loading {}",
+    "verifying": "verifying {}",
+    "linking-call-site": "linking an invokedynamic in {}",
+    "finding-main": "looking for the main method of {}",
+    "listing": "{}",
+    "loading-named": "loading the class that {} names",
+}
 
 
-def groups(failures: Iterable["Failure"], key: Callable[["Failure"], Hashable]) -> Iterator[list["Failure"]]:
-    """Each group has its surest failure first."""
-    found: dict[Hashable, list[Failure]] = {}
-    for failure in failures:
-        found.setdefault(key(failure), []).append(failure)
-    for group in found.values():
-        yield sorted(group, key=lambda x: (x.level, x.culprit, x.member, x.referrer))
-
-
-def describe(
-    analysis: Analysis,
-    group: list["Failure"],
-    rule: str,
-    kind: str,
-    *,
-    about: str = "",
-    fix: str = "",
-    remedies: tuple[Remedy, ...] = (),
-) -> Finding:
-    linker, first = analysis.linker, group[0]
-    if first.status == "reached":
-        first = min((x for x in group[:50] if x.level == first.level), key=lambda x: len(linker.reach.chain(x.site)))
-    broken = sorted({failure.member or binary_name(failure.culprit) for failure in group})
-    cause = find_cause(analysis, first)
+def describe(group: FailureGroup, rule: str, kind: str, knowledge: Knowledge) -> Finding:
+    first = group.worst[0]
+    is_excused = first.status == "optional"
+    broken = sorted(set(map(_broken, group.worst)))
+    users = {failure.user for failure in group.worst}
+    lesser = {_broken(failure) for failure in group.lesser if failure.user in users}
+    advice = advice_for(group, knowledge)
     more = f" (and {len(broken) - 1:,} more)" if len(broken) > 1 else ""
-    details = [("while", first.stage)] if first.stage else []
-    chain = linker.calls_to(first.site) if first.status == "reached" else ()
-    if first.place and (first.referrer != first.culprit or first.member):
-        user = (
-            binary_name(first.referrer)
-            if first.site < 0 or first.stage
-            else linker.table.method_name(linker.table.method_of(first.site))
-        )
-        others = len({failure.referrer for failure in group}) - 1
-        details.append(
-            ("used by", f"{user} in {first.place.name}" + f" and {count(others, 'other class')}" * bool(others))
-        )
-    if first.holder and not first.missing and not first.instead_of:
-        loaded = first.culprit if first.holder.entry.has_class(first.culprit) else first.via
-        details.append(("loads", f"{binary_name(loaded)} from {position(first.holder.info)}"))
-    places = [first.holder, *cause.places, first.other, *(failure.place for failure in group)]
+    entries = [first.holder, *advice.entries, first.other, *(failure.user for failure in group.worst)]
     return Finding(
         rule=rule,
         kind=kind,
         message=f"{first.throws}: {first.message}{more}",
-        why=_WHY[first.status] if linker.entry_points.exist or first.status == "optional" else _NO_ENTRY_POINT,
-        fix=fix or cause.fix,
-        throws=first.throws if first.status != "optional" else None,
-        classes=binary_names(name for x in group for name in (x.culprit, x.referrer, x.via, x.service)),
-        entries=paths(place.info for place in places if place),
-        order_guaranteed=cause.order_guaranteed,
-        subject=about or first.throws,
+        why=_WHY[first.reason] if group.has_entry_point or is_excused else _NO_ENTRY_POINT,
+        fix=advice.fix,
+        throws=None if is_excused else first.throws,
+        confidence=None if is_excused else first.confidence,
+        classes=binary_names(name for x in group.worst for name in (x.culprit, x.referrer, x.via, x.service)),
+        entries=paths(filter(None, entries)),
+        order_guaranteed=advice.order_guaranteed,
+        subject=binary_name(first.service or group.library) or first.throws,
         members=tuple(broken),
-        chain=chain,
-        details=(*details, *cause.details),
-        remedies=remedies or (cause.remedies if first.status != "optional" else ()),
+        lesser_members=tuple(sorted(lesser.difference(broken))),
+        chain=tuple(call.method + _HOW.get(call.how, "") for call in group.path),
+        details=(*_details(group), *advice.details),
+        remedies=() if is_excused else advice.remedies,
     )
+
+
+def _broken(failure: Failure) -> str:
+    return failure.member or binary_name(failure.culprit)
+
+
+def _details(group: FailureGroup) -> Iterator[tuple[str, str]]:
+    first = group.worst[0]
+    if first.stage:
+        yield "while", _WHILE[first.stage.action].format(first.stage.subject)
+    if first.user and (first.referrer != first.culprit or first.member):
+        others = len({failure.referrer for failure in group.worst}) - 1
+        also = f" and {count(others, 'other class')}" if others else ""
+        yield "used by", f"{first.method or binary_name(first.referrer)} in {first.user.name}{also}"
+    if first.holder and not first.is_missing and not first.instead_of:
+        yield "loads", f"{binary_name(first.inherited_from or first.culprit)} from {position(first.holder)}"

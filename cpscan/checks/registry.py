@@ -8,7 +8,6 @@ from cpscan.checks import (
     duplicate_definition,
     launch_refused,
     linkage,
-    loader_failures,
     module_graph,
     service_provider,
     shadowed_class,
@@ -45,10 +44,10 @@ def run_checks(analysis: Analysis, rules: Collection[str], needless: Collection[
 
 
 def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[Situation]) -> Iterator[Finding]:
-    if not set(rules).isdisjoint(linkage.RULES):
-        yield from linkage.check(analysis, rules)
-    if duplicate_definition.RULE in rules:
-        yield from loader_failures.crossings(analysis)
+    has_duplicates = duplicate_definition.RULE in rules and analysis.duplicate_definitions
+    if has_duplicates or not set(rules).isdisjoint([*linkage.RULES, service_provider.RULE]):
+        yield from linkage.check(analysis.failure_groups, analysis.knowledge)
+    if has_duplicates:
         yield from duplicate_definition.check(analysis.duplicate_definitions)
     if unreachable_jar.RULE in rules:
         unreached = () if (unreachable_jar.RULE, "unreferenced") in needless else analysis.unreached_entries
@@ -60,7 +59,6 @@ def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[S
     if shadowed_resource.RULE in rules:
         yield from shadowed_resource.check(analysis.differing_resources)
     if service_provider.RULE in rules:
-        yield from loader_failures.broken_providers(analysis)
         yield from service_provider.check(analysis.providers, analysis.application_entries, analysis.knowledge)
     if shadowed_class.RULE in rules:
         yield from shadowed_class.check(analysis.shadows, analysis.differences, analysis.knowledge)

@@ -15,10 +15,6 @@ _NO_COMPILER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "no-comp
 
 
 def main() -> NoReturn:
-    # numpy would start a BLAS thread for each core, which costs time and serves nothing here.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # In a virtual machine a fresh huge page costs more than a short run gets back from it.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # A run is short and makes few cycles; collecting would walk its large tables again and again.
     gc.disable()
     # CI services cancel with SIGTERM: unwind as for Ctrl-C, so that no worker or scratch file is left.

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from itertools import chain
 
-import numpy as np
 from msgspec import structs
 
 from cpscan.analysis.analysis import Analysis
-from cpscan.analysis.failure import Failure
-from cpscan.checks import duplicate_definition, loader_failures, module_graph, split_package
-from cpscan.checks.failures import describe, groups
-from cpscan.checks.linkage import rule_of
-from cpscan.diagnosis.rebuilt import MEMBER_ERRORS, NOT_INITIALISED, rebuilt, rows_named
+from cpscan.analysis.failures.suspect import AtSite, Suspect
+from cpscan.analysis.grouping import split_by
+from cpscan.analysis.prediction import Judged
+from cpscan.checks import duplicate_definition, linkage, module_graph, split_package
+from cpscan.diagnosis.rebuilt import MEMBER_ERRORS, NOT_INITIALISED, classes_named, rebuilt
 from cpscan.diagnosis.stack_traces import ReportedError, frame_name
 from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.defining import INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND
+from cpscan.model.failure import Failure, FailureKind, Reason
 from cpscan.model.finding import Finding
 
 _CERTAIN_KINDS = {"service-provider": "broken", "duplicate-definition": "crosses", "split-package": "fails"}
@@ -23,20 +23,7 @@ _SHOWN_FRAMES = 8
 
 def findings_for(analysis: Analysis, error: ReportedError) -> list[Finding]:
     """The trace proves that the code runs, so reach and guards do not matter here."""
-    findings = list(_structural(analysis, error))
-    if not findings:
-        matching = [
-            x for x in chain(analysis.linker.failures, _verified(analysis, error)) if _matches(analysis, x, error)
-        ]
-        callers = [name for name, _ in error.frames]
-        nearest = min((callers.index(x.referrer) for x in matching if x.referrer in callers), default=None)
-        matching = [x for x in matching if nearest is None or x.referrer == callers[nearest]] or list(
-            rebuilt(analysis, error)
-        )
-        for group in groups(matching, lambda x: (rule_of(x), x.throws, x.holder)):
-            findings.append(
-                describe(analysis, [structs.replace(x, status="reached") for x in group], rule_of(group[0]), "reached")
-            )
+    findings = list(_structural(analysis, error)) or list(_of_linking(analysis, error))
     frames = [frame for frame in error.frames if not frame[0].startswith(("java/", "jdk/", "sun/"))][:_SHOWN_FRAMES]
     return [
         structs.replace(
@@ -49,11 +36,28 @@ def findings_for(analysis: Analysis, error: ReportedError) -> list[Finding]:
     ]
 
 
+def _of_linking(analysis: Analysis, error: ReportedError) -> Iterator[Finding]:
+    named = (Judged(failure, triggers, None) for failure, triggers in _in_named_classes(analysis, error))
+    matching = [x for x in chain(analysis.prediction.failures, named) if _matches(analysis, x, error)]
+    callers = [name for name, _ in error.frames]
+    if nearest := next((name for name in callers if any(x.failure.referrer == name for x in matching)), None):
+        matching = [x for x in matching if x.failure.referrer == nearest]
+    matching = matching or [Judged(failure, (), None) for failure in rebuilt(analysis, error)]
+    certain = (
+        x._replace(failure=structs.replace(x.failure, reason=Reason.REACHED, confidence="certain")) for x in matching
+    )
+    parts = split_by(certain, lambda x: (linkage.rule_of(x), x.throws, x.holder))
+    return linkage.check(map(analysis.grouping.group, parts), analysis.knowledge)
+
+
 def _structural(analysis: Analysis, error: ReportedError) -> Iterator[Finding]:
     names = {binary_name(name) for name in error.classes}
     if error.throws in ("LinkageError", "ClassCastException"):
         names = names if error.throws == "LinkageError" else _cast_to_a_namesake(analysis, error)
-        twice = chain(loader_failures.crossings(analysis), duplicate_definition.check(analysis.duplicate_definitions))
+        crossings = (x for x in analysis.failure_groups if x.worst[0].kind is FailureKind.TWO_DEFINITIONS)
+        twice = chain(
+            linkage.check(crossings, analysis.knowledge), duplicate_definition.check(analysis.duplicate_definitions)
+        )
         found = (x for x in twice if names.intersection(x.classes))
         yield from (structs.replace(x, throws=error.throws) for x in found)
     elif error.throws == "SecurityException":
@@ -73,30 +77,31 @@ def _cast_to_a_namesake(analysis: Analysis, error: ReportedError) -> set[str]:
     """The target of the cast, if the object is of that name or has a supertype of it."""
     if not error.cast:
         return set()
-    (source, target), linker = error.cast, analysis.linker
-    rows = np.array(list(rows_named(analysis, [internal_name(source)])), np.intp)
-    above = (binary_name(linker.table.names[row]) for row in linker.hierarchy.ancestors(rows)[0].tolist())
-    return {target} & {source, *above}
+    source, target = error.cast
+    linking = analysis.linking
+    above = (
+        x for class_ in classes_named(analysis, [internal_name(source)]) for x in linking.hierarchy.ancestors_of(class_)
+    )
+    return {target} & {source, *(binary_name(linking.table.name(x)) for x in above)}
 
 
-def _verified(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
-    """The scan verifies only classes that it reaches, so verify those that the error and the trace name."""
-    if error.throws in ("VerifyError", INCOMPATIBLE, NO_CLASS_DEF):
-        for row in rows_named(analysis, error.classes + [name for name, _ in error.frames[:_SHOWN_FRAMES]]):
-            yield from analysis.linker.verification.of_class(row) if row < analysis.linker.table.linked else ()
+def _in_named_classes(analysis: Analysis, error: ReportedError) -> Iterator[Suspect]:
+    """A scan says little of code that it does not see run, so look at the classes that the error and the trace name."""
+    if error.throws in ("VerifyError", INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND):
+        names = error.classes + [name for name, _ in error.frames[:_SHOWN_FRAMES]]
+        for class_ in filter(analysis.linking.binding.is_linked, classes_named(analysis, names)):
+            yield from analysis.prediction.verification.of_class(class_)
+            yield from analysis.prediction.sites.in_class(class_)
 
 
-def _matches(analysis: Analysis, failure: Failure, error: ReportedError) -> bool:
+def _matches(analysis: Analysis, judged: Judged, error: ReportedError) -> bool:
+    failure = judged.failure
     if error.message.startswith(NOT_INITIALISED):
-        name = error.classes[0]
-        calls = (
-            map(analysis.linker.table.method_name, analysis.linker.reach.chain(failure.site))
-            if failure.status == "reached"
-            else ()
-        )
-        return f"{binary_name(name)}.<clinit>" in calls or _is_in_initialiser(analysis, failure, name)
+        return _is_in_initialiser(analysis, judged, error.classes[0])
     if failure.throws != error.throws and {failure.throws, error.throws} != {NO_CLASS_DEF, NOT_FOUND}:
         return False
+    if not error.classes and not error.member and not error.frames:  # a summary may keep only the kind of error
+        return failure.status == "reached"
     if error.throws in MEMBER_ERRORS and error.member:
         owner, member = error.member
         # Java 8 may name the class that declares an abstract method, in place of the receiver.
@@ -111,18 +116,22 @@ def _matches(analysis: Analysis, failure: Failure, error: ReportedError) -> bool
         # The old verifier names only the class that it refuses; conflicting defaults, only their interfaces.
         refused = failure.referrer if error.throws == "VerifyError" and "is not assignable" not in error.message else ""
         via = failure.via if failure.service or error.message.startswith("Conflicting") else ""
+        via = failure.via if "nest member" in error.message else via
         return not {failure.culprit, refused, via}.isdisjoint(named)
     # Some messages name no class.
     return not error.frames or bool(failure.stage) or failure.referrer == error.frames[0][0]
 
 
-def _is_in_initialiser(analysis: Analysis, failure: Failure, name: str) -> bool:
-    table = analysis.linker.table
+def _is_in_initialiser(analysis: Analysis, judged: Judged, name: str) -> bool:
+    failure, triggers, arrival = judged
+    initialiser = f"{binary_name(name)}.<clinit>"
+    path = analysis.prediction.search.path_to(arrival.step) if failure.status == "reached" and arrival else ()
+    if any(call.method == initialiser for call in path):
+        return True
     if failure.referrer != name or (failure.status == "optional" and failure.origin != "absent"):
         return False
-    return failure.stage.startswith("verifying") or (
-        failure.site >= 0 and table.member(table.method_of(failure.site)).name == "<clinit>"
-    )
+    methods = (analysis.linking.table.method_name(x.method) for x in triggers if isinstance(x, AtSite))
+    return (failure.stage is not None and failure.stage.action == "verifying") or initialiser in methods
 
 
 def _is_member(failure: Failure, reported: str) -> bool:

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from cpscan.analysis.analysis import Analysis
 from cpscan.analysis.edits import edited, loader_with
+from cpscan.core.classfile import RELEASE_TO_MAJOR
 from cpscan.fixes.edits import rearrangement
 from cpscan.fixes.libraries import Library
 from cpscan.fixes.outcomes import Scanned, State
 from cpscan.fixes.steps import Steps
-from cpscan.formats.classfile import RELEASE_TO_MAJOR
 from cpscan.formats.names import internal_name
 from cpscan.inputs.builds.repositories import Repositories
 from cpscan.inputs.launches import loader_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from cpscan.formats.classfile import ClassFile, Tag
+from cpscan.core.classfile import ClassFile
 from cpscan.model.errors import FormatError
 
 # An element is a flat list of text: strings as they are, classes and enum constants as descriptors and names,
@@ -38,5 +38,5 @@ def _element(file: ClassFile, body: Iterator[int], depth: int) -> list[str]:
         return [type_, *(text for name, values in sorted(elements.items()) for text in (name, *values))]
     if tag in "sce":
         return [file.utf8(_u2(body)) for _ in range(2 if tag == "e" else 1)]
-    at = file.offset(_u2(body), Tag.INTEGER, Tag.FLOAT, Tag.LONG, Tag.DOUBLE)
+    at = file.offset(_u2(body))
     return [file.data[at + 1 : at + (9 if tag in "JD" else 5)].hex()]

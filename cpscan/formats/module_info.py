@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cpscan.formats.classfile import ClassFile, u2s
+from cpscan.core.classfile import ClassFile, u2s
 from cpscan.model.errors import FormatError
 
 MODULE_INFO = "module-info.class"

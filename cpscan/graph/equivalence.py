@@ -4,26 +4,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from cpscan.formats.bootstraps import bootstrap_methods
-from cpscan.formats.bytecode import (
-    GOTO_W,
-    IFEQ,
-    IFNONNULL,
-    IFNULL,
-    JSR,
-    JSR_W,
-    LDC,
-    LDC_W,
-    LENGTH,
-    LOOKUPSWITCH,
-    POOL_USERS,
-    TABLESWITCH,
-    jump_targets,
-    pool_index,
-    switch_table,
-    variable_length,
-)
-from cpscan.formats.classfile import CONSTANT_SIZE, ClassFile, Code, Tag
+from cpscan.core import bytecode as op
+from cpscan.core.classfile import CONSTANT_SIZE, ClassFile, Code, Tag
+from cpscan.core.columns import Column
 from cpscan.model.errors import FormatError
 
 _DEEPEST_CONSTANT: Final = 20
@@ -35,10 +18,6 @@ _ONE_INDEX: Final = 2
 _TWO_INDEXES: Final = 3
 _KIND_AND_INDEX: Final = 4
 _BOOTSTRAP_AND_INDEX: Final = 5
-# What follows an opcode, where comparing the bytes will not do.
-_CONSTANT: Final = 1
-_JUMP: Final = 2
-_SWITCH: Final = 3
 
 
 def _table(kinds: dict[int, list[int]]) -> bytes:
@@ -59,14 +38,6 @@ _LAYOUT: Final = _table(
         _BOOTSTRAP_AND_INDEX: [Tag.DYNAMIC, Tag.INVOKE_DYNAMIC],
     }
 )
-_OPERANDS: Final = _table(
-    {
-        _CONSTANT: list(POOL_USERS),
-        _JUMP: [*range(IFEQ, JSR + 1), IFNULL, IFNONNULL, GOTO_W, JSR_W],
-        _SWITCH: [TABLESWITCH, LOOKUPSWITCH],
-    }
-)
-_LENGTH: Final[bytes] = LENGTH
 
 
 @final
@@ -76,6 +47,7 @@ class Equivalence:
     def __init__(self, one: ClassFile, other: ClassFile) -> None:
         self._one = one
         self._other = other
+        self._bootstraps: tuple[Column, Column] | None = None
         self._equal_constants: set[int] = set()  # each pair of indexes as one number
 
     def same_constant(self, index: i64, other_index: i64, depth: i64 = 0) -> bool:
@@ -103,19 +75,24 @@ class Equivalence:
             return data[at + 1] == other_data[other_at + 1] and self._same_referent(at + 2, other_at + 2, depth)
         if layout == _BOOTSTRAP_AND_INDEX:
             same_name_and_type = self._same_referent(at + 3, other_at + 3, depth)
-            return same_name_and_type and self._same_bootstrap(_u2(data, at + 1), _u2(other_data, other_at + 1), depth)
-        size: i64 = 3 + _u2(data, at + 1) if layout == _TEXT else CONSTANT_SIZE[tag]
+            return same_name_and_type and self._same_bootstrap(
+                self._one.u2(at + 1), self._other.u2(other_at + 1), depth
+            )
+        size: i64 = 3 + self._one.u2(at + 1) if layout == _TEXT else CONSTANT_SIZE[tag]
         return data[at : at + size] == other_data[other_at : other_at + size]
 
     def _same_referent(self, at: i64, other_at: i64, depth: i64) -> bool:
         """The constants whose indexes lie at these offsets."""
-        return self.same_constant(_u2(self._one.data, at), _u2(self._other.data, other_at), depth)
+        return self.same_constant(self._one.u2(at), self._other.u2(other_at), depth)
 
     def _same_bootstrap(self, row: i64, other_row: i64, depth: i64) -> bool:
-        indexes, other_indexes = bootstrap_methods(self._one)[row], bootstrap_methods(self._other)[other_row]
-        if len(indexes) != len(other_indexes):
+        if self._bootstraps is None:
+            self._bootstraps = self._one.bootstrap_methods(), self._other.bootstrap_methods()
+        at, other_at = self._bootstraps[0][row], self._bootstraps[1][other_row]
+        argument_count = self._one.u2(at + 2)
+        if argument_count != self._other.u2(other_at + 2) or not self._same_referent(at, other_at, depth):
             return False
-        return all(self.same_constant(index, other, depth) for index, other in zip(indexes, other_indexes))
+        return all(self._same_referent(at + 4 + 2 * n, other_at + 4 + 2 * n, depth) for n in range(argument_count))
 
     def same_code(self, code: Code, other: Code) -> bool:
         """Offsets may differ, since `ldc_w` is longer than `ldc` and a switch is padded."""
@@ -126,22 +103,23 @@ class Equivalence:
         other_at: i64 = 0
         while at < len(body) and other_at < len(other_body):
             counterpart[at] = other_at
-            end, other_end = _end_of(body, at), _end_of(other_body, other_at)
-            operands = _OPERANDS[body[at]]
-            if body[at] != other_body[other_at] and not (_is_ldc(body[at]) and _is_ldc(other_body[other_at])):
+            end = at + op.instruction_length(body, at)
+            other_end = other_at + op.instruction_length(other_body, other_at)
+            opcode: i64 = body[at]
+            if opcode != other_body[other_at] and not (_is_ldc(opcode) and _is_ldc(other_body[other_at])):
                 return False
-            if operands == _CONSTANT:
-                if not self.same_constant(pool_index(body, at), pool_index(other_body, other_at)):
+            if op.uses_constant(opcode):
+                if not self.same_constant(op.pool_index(body, at), op.pool_index(other_body, other_at)):
                     return False
                 if end > at + 3 and body[at + 3 : end] != other_body[other_at + 3 : other_end]:
                     return False
-            elif operands == _JUMP:
-                targets.append((jump_targets(body, at)[0], jump_targets(other_body, other_at)[0]))
-            elif operands == _SWITCH:
-                cases, other_cases = dict(switch_table(body, at)), dict(switch_table(other_body, other_at))
-                if list(cases) != list(other_cases):
+            elif op.jump_count(body, at):
+                if op.jump_count(body, at) != op.jump_count(other_body, other_at):
                     return False
-                targets += zip(cases.values(), other_cases.values())
+                for number in range(op.jump_count(body, at)):
+                    if number and op.case_key(body, at, number) != op.case_key(other_body, other_at, number):
+                        return False
+                    targets.append((op.jump_target(body, at, number), op.jump_target(other_body, other_at, number)))
             elif end > at + 1 and body[at:end] != other_body[other_at:other_end]:
                 return False
             at, other_at = end, other_end
@@ -155,8 +133,8 @@ class Equivalence:
             return False
         offsets: list[tuple[int, int]] = []
         for handler, other_handler in zip(code.handlers, other.handlers):
-            start_pc, end_pc, handler_pc, catch_type = handler
-            other_start_pc, other_end_pc, other_handler_pc, other_catch_type = other_handler
+            start_pc, end_pc, handler_pc, catch_type, _ = handler
+            other_start_pc, other_end_pc, other_handler_pc, other_catch_type, _ = other_handler
             if catch_type == 0 or other_catch_type == 0:  # it catches everything
                 if catch_type != other_catch_type:
                     return False
@@ -170,14 +148,5 @@ def _all_correspond(offsets: list[tuple[int, int]], counterpart: list[int]) -> b
     return all(0 <= at < len(counterpart) and 0 <= counterpart[at] == other_at for at, other_at in offsets)
 
 
-def _end_of(body: bytes, at: i64) -> i64:
-    length: i64 = _LENGTH[body[at]]
-    return at + (length or variable_length(body, at))
-
-
 def _is_ldc(opcode: int) -> bool:
-    return opcode in (LDC, LDC_W)
-
-
-def _u2(data: bytes, at: i64) -> i64:
-    return data[at] << 8 | data[at + 1]
+    return opcode in (op.LDC, op.LDC_W)

@@ -3,8 +3,7 @@
 import struct
 from typing import Final, final
 
-from cpscan.formats.annotations import Annotations, read_annotations
-from cpscan.formats.classfile import (
+from cpscan.core.classfile import (
     ABSTRACT,
     FINAL,
     INTERFACE,
@@ -16,6 +15,7 @@ from cpscan.formats.classfile import (
     ClassFile,
     Member,
 )
+from cpscan.formats.annotations import Annotations, read_annotations
 from cpscan.formats.names import binary_name, java_member
 from cpscan.graph.equivalence import Equivalence
 from cpscan.model.errors import FormatError
@@ -49,7 +49,7 @@ class _Copy:
         file = ClassFile(data)
         self.file = file
         self.members: dict[tuple[str, str], Member] = {}  # by name and descriptor
-        for member in file.fields + file.methods:
+        for member in file.members:
             self.members[member.name, member.descriptor] = member
         self.api = {key: member.flags & _MEMBER_API for key, member in self.members.items() if _is_api(member)}
         self.traits = {f"the modifier {word}" for flag, word in _CLASS_MODIFIERS.items() if file.flags & flag}
@@ -105,7 +105,7 @@ def _same_member(key: tuple[str, str], one: _Copy, other: _Copy, equivalence: Eq
             return False
     elif value != other_value:
         return False
-    code, other_code = one.file.code(mine), other.file.code(theirs)
+    code, other_code = one.file.code(mine.number), other.file.code(theirs.number)
     if code is None or other_code is None:
         return code is None and other_code is None
     return equivalence.same_code(code, other_code)

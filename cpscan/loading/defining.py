@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from cpscan.formats.classfile import (
+from cpscan.core.classfile import (
     FINAL,
     INTERFACE,
     PREVIEW_MINOR,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cpscan.formats.classfile import ABSTRACT, INTERFACE, PRIVATE, PUBLIC, STATIC, ClassFile, Member
+from cpscan.core.classfile import ABSTRACT, INTERFACE, PRIVATE, PUBLIC, STATIC, ClassFile, Member
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place
 from cpscan.model.errors import FormatError

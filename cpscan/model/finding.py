@@ -8,6 +8,7 @@ from cpscan.model.launch import Location
 
 Severity = Literal["info", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("info", "warning", "error")
+Confidence = Literal["certain", "likely", "possible"]
 Likeness = Literal["identical", "equivalent", "other code", "other API"]
 
 
@@ -46,6 +47,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     why: str = ""  # why it matters
     fix: str
     throws: str | None = None
+    confidence: Confidence | None = None  # that it will be thrown
     classes: tuple[str, ...] = ()  # complete, binary names
     entries: tuple[str, ...] = ()  # the winner first
     order_guaranteed: bool = True

@@ -36,7 +36,8 @@ def picture(items: Sequence[Item]) -> Picture:
 
     overlapping = (item for item in items if item.finding.rule in ("shadowed-class", "duplicate-definition"))
     pairs = [(item, item.finding.entries[0], other) for item in overlapping for other in item.finding.entries[1:]]
-    graph = networkx.Graph([((0, winner), (1, other)) for _, winner, other in pairs])
+    graph: networkx.Graph[tuple[int, str]] = networkx.Graph()
+    graph.add_edges_from(((0, winner), (1, other)) for _, winner, other in pairs)
     columns: tuple[dict[str, int], dict[str, int]] = {}, {}
     order = {node: position for position, node in enumerate(graph)}
     top = ROW

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from cpscan.api.session import Session
-from cpscan.formats.stub import stub_class
+from cpscan.core.stub import stub_class
 from cpscan.model.edit import MoveBefore, Remove, Replace
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Element, Launch, LoaderSpec

@@ -2,21 +2,15 @@
 
 import contextlib
 
-import numpy as np
-
-from cpscan.formats import bytecode
+from cpscan.core.classfile import ClassFile
 from cpscan.formats.annotations import read_annotations
 from cpscan.formats.archive import Archive
-from cpscan.formats.arrays import starts_of
-from cpscan.formats.classfile import ClassFile
 from cpscan.formats.jimage import Image
 from cpscan.formats.manifest import read_manifest
 from cpscan.formats.module_info import read_module_info
 from cpscan.formats.source import Memory
 from cpscan.graph.likeness import compare
 from cpscan.model.errors import FormatError, LimitError
-from cpscan.store.index import split
-from cpscan.store.indexer import index_classes
 
 refusal = contextlib.suppress(FormatError, LimitError)
 
@@ -46,9 +40,8 @@ def check_class(data):
         file.class_list("PermittedSubclasses")
         for method in file.methods:
             read_annotations(file, method.attributes)
-            if code := file.code(method):
-                for at in bytecode.offsets(code.bytecode):
-                    bytecode.jump_targets(code.bytecode, at)
+            if code := file.code(method.number):
+                assert code.bytecode
 
 
 def check_module(data):
@@ -63,24 +56,6 @@ def check_image(data):
             for name in image.children(module)[:8]:
                 with refusal:
                     image.read(f"/{module}/{name}")
-
-
-def rows(index):
-    """Each class's part of the index, with types by name, so that two batches can be compared."""
-    result = []
-    for one in split(index, [1] * len(index.name)):
-        names = np.array(one.types, object)
-        sites = (names[one.ref_type], one.ref_signature, one.ref_use)
-        columns = [names[x] for x in (one.name, one.nest_host, one.supertypes)] + [x[one.site_ref] for x in sites]
-        columns += [one.flags, one.version, one.signature, one.member_flags, starts_of(one.site_count), one.site_guard]
-        result.append([x.tolist() for x in columns] + [set(names[one.mentions]), set(one.resources.tolist())])
-    return result
-
-
-def check_index(mutants, neighbours, expected):
-    """`expected` is the rows of the neighbours, one of which stands on each side of every mutant."""
-    files = [neighbours[0], *(file for pair in zip(mutants, neighbours[1:], strict=True) for file in pair)]
-    assert rows(index_classes(files))[::2] == expected
 
 
 def check_likeness(original, data):

@@ -5,7 +5,7 @@ import struct
 import zlib
 from functools import cache, reduce
 
-from cpscan.formats.classfile import MAGIC, OBJECT, PUBLIC
+from cpscan.core.classfile import MAGIC, OBJECT, PUBLIC
 from cpscan.formats.jimage import Image
 from cpscan.formats.source import FileSource
 from tests.support.tools import JDKS, absent

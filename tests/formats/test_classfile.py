@@ -4,8 +4,8 @@ import random
 import re
 import subprocess
 
-from cpscan.formats import bytecode
-from cpscan.formats.classfile import ClassFile, Tag
+from cpscan.core import bytecode
+from cpscan.core.classfile import ClassFile, Tag
 from cpscan.graph.likeness import compare
 from tests.formats.properties import check_class, check_likeness, check_module
 from tests.formats.specimens import class_file, image_of, jdk_classes, mutated, newest_jdk
@@ -30,7 +30,7 @@ def as_javap_says(text):
 
 
 def as_we_say(file):
-    members, codes = file.fields + file.methods, list(filter(None, map(file.code, file.methods)))
+    members, codes = file.fields + file.methods, [code for x in file.methods if (code := file.code(x.number))]
     return {
         "names": list(filter(None, [file.name, file.superclass])),
         "version": [file.major, file.minor],
@@ -39,8 +39,8 @@ def as_we_say(file):
         "descriptors": [member.descriptor for member in members],
         "references": [(str(x), "{}.{}:{}".format(*file.member_ref(x))) for x in file.slots() if file.tag(x) in REFS],
         "instructions": [
-            (str(at), str(bytecode.pool_index(body, at)) if body[at] in bytecode.POOL_USERS else "")
-            for body, _, _ in codes
+            (str(at), str(bytecode.pool_index(body, at)) if bytecode.uses_constant(body[at]) else "")
+            for body in (code.bytecode for code in codes)
             for at in bytecode.offsets(body)
         ],
         "handlers": [handler[:3] for code in codes for handler in code.handlers],

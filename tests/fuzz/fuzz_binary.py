@@ -12,15 +12,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["cpscan"]):
-    from cpscan.store.indexer import index_classes
     from tests.formats import properties, specimens
     from tests.inputs.making import zipped
 
 
 def targets():
     classes = [data for data in specimens.jdk_classes(400).values() if len(data) < 3000]
-    neighbours = classes[:2]
-    expected = properties.rows(index_classes(neighbours))
     members = {"a/A.class": specimens.class_file("a/A"), "lib/b.jar": zipped({"b": "b"})}
     zips = [zipped(members, method, Main_Class="a.A") for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)]
     zipfile.ZIP64_LIMIT = -1
@@ -29,7 +26,6 @@ def targets():
         "zip": (properties.check_archive, [*zips, zipped(members)]),
         "manifest": (properties.check_manifest, [b"A: b\r\nClass-Path: a\r\n b\r\n\r\nName: c/\nSealed: true\n"]),
         "class": (properties.check_class, classes),
-        "index": (lambda data: properties.check_index([data], neighbours, expected), classes),
         "likeness": (lambda data: properties.check_likeness(data, data[:4] + b"\0\1" + data[6:]), classes),
         "module": (properties.check_module, [image.read(f"/{x}/module-info.class") for x in image.children("")]),
         "image": (properties.check_image, [specimens.small_image()]),

@@ -15,19 +15,10 @@ for module in sorted(Path(__file__).with_name("cases").glob("*.py")):
 
 # The JVM throws and a scan does not foresee it. Each must still raise no wrong error, and leaves when it is caught.
 KNOWN_MISSES = {
-    "guards.fallback_of_a_failed_probe",
-    "guards.first_handler_rethrows",
-    "guards.lambda_made_under_a_handler_runs_outside",
-    "guards.probe_of_a_jdk_class_succeeds",
-    "guards.probe_of_another_library_succeeds",
-    "guards.probe_whose_handler_falls_through",
     "guards.use_where_the_probe_failed",
-    "hierarchies.method_became_protected_and_the_subclass_calls_anothers",
     "hierarchies.missing_class_in_a_record_component",
     "hierarchies.missing_class_in_for_name",
-    "hierarchies.nest_host_is_of_another_version",
     "launches.class_was_patched_in_a_signed_jar",
-    "reach.method_handle_by_name",
     "reach.serialization_hook",
 }
 TRIALS = [pytest.param(x, n, id=f"{x.name}-{n}") for x in CASES for n in RELEASES if x.since <= n <= x.until]

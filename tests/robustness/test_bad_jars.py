@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from cpscan.store.library import Library
+from cpscan.store.summaries import SummaryStore
 from tests.formats.specimens import class_file, restated
 from tests.inputs.making import jar, write, zipped
 from tests.robustness.scanning import SCAN, assert_refused, assert_reported, conflict
@@ -65,7 +65,7 @@ def test_a_cut_war(cli):
 
 @pytest.mark.parametrize("meddle", ["replace", "rewrite", "cut", "remove", "pipe"])
 def test_a_jar_that_changes_during_the_scan(cli, monkeypatch, meddle):
-    path, load = write("a.jar", SOUND), Library.load
+    path, load = write("a.jar", SOUND), SummaryStore.load
     before, other = path.stat(), restated(SOUND, A, crc=1)
 
     def meddle_then_load(*arguments):
@@ -81,7 +81,7 @@ def test_a_jar_that_changes_during_the_scan(cli, monkeypatch, meddle):
                 os.mkfifo(path)
         load(*arguments)
 
-    monkeypatch.setattr(Library, "load", meddle_then_load)
+    monkeypatch.setattr(SummaryStore, "load", meddle_then_load)
     assert_refused(cli(*SCAN, path), "a.jar", "during the scan")
 
 

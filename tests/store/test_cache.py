@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cpscan.formats import source
-from cpscan.store import cache, library
+from cpscan.store import cache, summaries
 from tests.cli.running import ROOT
 from tests.formats.specimens import class_file
 from tests.inputs.making import jar, write
@@ -34,7 +34,7 @@ def scan(cli):
 
 def test_a_warm_scan_indexes_nothing_even_from_another_folder(cli, scan, monkeypatch):
     assert_reported(cold := scan())
-    monkeypatch.setattr(library, "_index_batch", None)
+    monkeypatch.setattr(summaries, "_summarise_job", None)
     assert scan() == cold
     assert_reported(cli(*SCAN, *(write(f"copy/{n}.jar", Path(f"{n}.jar").read_bytes()) for n in (1, 2))))
 

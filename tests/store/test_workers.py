@@ -119,10 +119,10 @@ def test_where_no_process_may_start_the_work_is_still_done(monkeypatch):
 
 
 BUSY_WORKERS = """import os, signal, time
-from cpscan.store import library
+from cpscan.store import summaries
 signal.signal(signal.SIGINT, signal.default_int_handler)
-library._WORTH_A_WORKER = 1
-library._index_batch = lambda *_: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(600))"""
+summaries._JOB_BYTES = 1
+summaries._summarise_job = lambda *_: (os.write(1, b"%d\\n" % os.getpid()), time.sleep(600))"""
 
 
 @on_linux

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from cpscan.formats import bytecode
-from cpscan.formats.classfile import ClassFile, Tag
+from cpscan.core import bytecode
+from cpscan.core.classfile import ClassFile, Tag
 from cpscan.formats.jimage import Image
 from cpscan.formats.module_info import MODULE_INFO, ModuleDescriptor, read_module_info
 from cpscan.loading.entries import Entry
@@ -74,7 +74,7 @@ def _loader_map(image: Image) -> tuple[list[str], list[str]]:
         if (member := f"/java.base/jdk/internal/module/{name}.class") not in image:
             continue
         file, arrays = ClassFile(image.read(member)), list[list[str]]()
-        for code in [code.bytecode for code in map(file.code, file.methods) if code]:
+        for code in [code.bytecode for code in (file.code(x.number) for x in file.methods) if code]:
             for at in bytecode.offsets(code):
                 if code[at] == bytecode.ANEWARRAY:
                     arrays.append([])

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from cpscan.core.classfile import OBJECT, RELEASE_TO_MAJOR, version_of
 from cpscan.formats import files
 from cpscan.formats.archive import Archives
-from cpscan.formats.classfile import OBJECT, RELEASE_TO_MAJOR, version_of
 from cpscan.formats.jimage import Image
 from cpscan.loading.jdk.image import SystemModule, java_8_packages, system_modules
 from cpscan.model.errors import FormatError, InputError

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from cpscan.formats.classfile import RELEASE_TO_MAJOR, version_of
+from cpscan.core.classfile import RELEASE_TO_MAJOR, version_of
 from cpscan.formats.module_info import MODULE_INFO, ModuleDescriptor, read_module_info
 from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.entries import Entry

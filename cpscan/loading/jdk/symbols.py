@@ -11,11 +11,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from cpscan.core.classfile import OBJECT, PUBLIC, RELEASE_TO_MAJOR, ClassFile
+from cpscan.core.stub import stub_class
 from cpscan.formats.archive import Archive, Archives
-from cpscan.formats.classfile import OBJECT, PUBLIC, RELEASE_TO_MAJOR, ClassFile
 from cpscan.formats.module_info import ModuleDescriptor, read_module_info
 from cpscan.formats.names import package_of
-from cpscan.formats.stub import stub_class
 from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.table import TableModule, nearest_in_table, table_jdk

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
+from cpscan.core.classfile import ABSTRACT, INTERFACE, OBJECT, PUBLIC, ClassFile
+from cpscan.core.stub import stub_class
 from cpscan.formats.archive import Archives
-from cpscan.formats.classfile import ABSTRACT, INTERFACE, OBJECT, PUBLIC, ClassFile
 from cpscan.formats.module_info import ModuleDescriptor
 from cpscan.formats.names import package_of
-from cpscan.formats.stub import stub_class
 from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk, read_jdk
 from cpscan.model.errors import InputError

@@ -1,0 +1,1 @@
+"""Which branches this launch takes, and which handlers recover."""

@@ -1,0 +1,358 @@
+"""One method, run on what is known: constants go through its flow graph, and a decided branch takes one way only."""
+
+import operator
+import struct
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Protocol
+
+from cpscan.analysis.conditions.values import (
+    Array,
+    ClassObject,
+    Known,
+    Lambda,
+    Outcome,
+    Thrown,
+    Use,
+    Value,
+    is_not_null,
+    join,
+    unknown_from,
+)
+from cpscan.core import bytecode as op
+from cpscan.core.classfile import ClassFile, Code, Handler, Tag
+from cpscan.formats.names import types_in
+
+# In the order of their opcodes, from ifeq and from if_icmpeq
+_COMPARISONS: list[Callable[[Any, Any], bool]] = [
+    operator.eq,
+    operator.ne,
+    operator.lt,
+    operator.ge,
+    operator.gt,
+    operator.le,
+]
+_ARITHMETIC: dict[int, Callable[[int, int], int]] = {
+    op.IADD: operator.add,
+    op.ISUB: operator.sub,
+    op.IAND: operator.and_,
+    op.IOR: operator.or_,
+    op.IXOR: operator.xor,
+}
+_NUMBER_FORMATS = {Tag.INTEGER: ">i", Tag.FLOAT: ">f", Tag.LONG: ">q", Tag.DOUBLE: ">d"}
+_HANDLE_OPCODES = {5: op.INVOKEVIRTUAL, 6: op.INVOKESTATIC, 7: op.INVOKESPECIAL, 9: op.INVOKEINTERFACE}
+_LONGEST_ARRAY = 8  # of parameter types, or of the parts of a version
+_DEEPEST_USE = 6
+# No instruction throws these but a call, so a handler of them is not entered from elsewhere.
+_ONLY_FROM_CALLS = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
+
+
+class Program(Protocol):
+    """What a run asks about everything outside its own method."""
+
+    def value_of(self, value: Value) -> Value:
+        """With a `Use` worked out."""
+
+    def effect_of(self, use: Use, is_tried: bool) -> Outcome:
+        """Of making a call. Its value may be left as the `Use`."""
+
+    def linking_throws(self, pc: int) -> Thrown | None:
+        """What the instruction is sure to throw, where a handler recovers from that."""
+
+    def instance(self, name: str) -> Value: ...
+
+    def is_instance(self, value: Value, name: str) -> Value: ...
+
+    def as_thrown(self, value: Value) -> Thrown | Known: ...
+
+
+class State:
+    """The fields that an initialiser sets are kept with its locals, by name."""
+
+    def __init__(self, locals_: dict[int | str, Value], stack: list[Value], is_sure: bool = True) -> None:
+        self.locals = locals_
+        self.stack = stack
+        self.is_sure = is_sure  # no unsure branch leads here
+
+    def pop(self, count: int = 1) -> list[Value]:
+        popped = self.stack[len(self.stack) - count :]
+        del self.stack[len(self.stack) - count :]
+        if len(popped) < count:
+            raise IndexError("the operand stack is empty")
+        return popped
+
+    def absorb(self, other: "State") -> bool:
+        """Whether that changes anything."""
+        locals_ = {slot: join(value, other.locals.get(slot, Known.NOTHING)) for slot, value in self.locals.items()}
+        stack = [join(ours, theirs) for ours, theirs in zip(self.stack, other.stack)]
+        has_changed = locals_ != self.locals or stack != self.stack or (other.is_sure and not self.is_sure)
+        self.locals, self.stack, self.is_sure = locals_, stack, self.is_sure or other.is_sure
+        return has_changed
+
+
+class MethodRun:
+    """Raises IndexError or FormatError for code that the verifier would refuse."""
+
+    def __init__(self, program: Program, class_: int, code: Code) -> None:
+        self.live: dict[int, bool] = {}  # the instructions that may run, each with whether that is sure
+        self.returns: list[State] = []  # with the result on top
+        self.throws: set[Thrown | Known] = set()
+        self._program = program
+        self._class = class_
+        self._file: ClassFile = code.file
+        self._code = code.bytecode
+        self._handlers: list[Handler] = code.handlers
+        self._joins = {handler.handler_pc for handler in self._handlers}
+        for pc in op.offsets(self._code):
+            self._joins.update(op.jump_target(self._code, pc, n) for n in range(op.jump_count(self._code, pc)))
+        self._states: dict[int, State] = {}
+        self._pending: set[int] = set()
+
+    def run(self, start: int, state: State) -> None:
+        self._go_to(start, state)
+        while self._pending:
+            pc = min(self._pending)
+            self._pending.remove(pc)
+            known = self._states[pc]
+            state = State(dict(known.locals), list(known.stack), known.is_sure)
+            while self._execute(pc, state):
+                pc += op.instruction_length(self._code, pc)
+                if pc in self._joins:
+                    self._go_to(pc, state)
+                    break
+
+    def _go_to(self, pc: int, state: State) -> None:
+        if pc not in self._states:
+            self._states[pc] = State(dict(state.locals), list(state.stack), state.is_sure)
+            self._pending.add(pc)
+        elif self._states[pc].absorb(state):
+            self._pending.add(pc)
+
+    def _execute(self, pc: int, state: State) -> bool:
+        """Whether the next instruction follows."""
+        self.live[pc] = state.is_sure or self.live.get(pc, False)
+        opcode = op.general_form(self._code, pc)
+        if op.transfers_control(opcode):
+            self._transfer(pc, opcode, state)
+            return False
+        if op.uses_constant(opcode):
+            if self._catches_errors(pc) and (error := self._program.linking_throws(pc)):
+                self._throw(pc, error, state)
+                return False
+            return self._use_constant(pc, opcode, op.pool_index(self._code, pc), state)
+        if op.IALOAD <= opcode <= op.SALOAD or op.IASTORE <= opcode <= op.SASTORE or op.IDIV <= opcode <= op.LREM:
+            self._may_fault(pc, state)
+        self._compute(pc, opcode, state)
+        return True
+
+    # Values
+
+    def _compute(self, pc: int, opcode: int, state: State) -> None:
+        stack = state.stack
+        if op.ILOAD <= opcode <= op.ALOAD:
+            stack.append(state.locals.get(op.local_index(self._code, pc), Known.NOTHING))
+            stack += [Known.NOTHING] * (opcode in (op.LLOAD, op.DLOAD))
+        elif op.ISTORE <= opcode <= op.ASTORE:
+            state.locals[op.local_index(self._code, pc)] = state.pop(2 if opcode in (op.LSTORE, op.DSTORE) else 1)[0]
+        elif opcode == op.IINC:
+            state.locals[op.local_index(self._code, pc)] = Known.NOTHING
+        elif op.DUP <= opcode <= op.DUP2_X2:
+            moved = state.pop(op.slots_copied(opcode) + op.slots_skipped(opcode))
+            stack += moved[op.slots_skipped(opcode) :] + moved
+        elif opcode == op.SWAP:
+            stack += reversed(state.pop(2))
+        elif opcode == op.AALOAD:
+            array, index = map(self._program.value_of, state.pop(2))
+            is_known = isinstance(array, Array) and isinstance(index, int) and 0 <= index < len(array.elements)
+            stack.append(array.elements[index] if is_known else unknown_from(array))  # type: ignore[union-attr,index]
+        elif opcode == op.AASTORE:
+            self._store_element(state)
+        else:
+            result = self._result(pc, opcode, state.pop(op.POPPED[opcode]))
+            stack += [result, Known.NOTHING][: op.PUSHED[opcode]]
+
+    def _result(self, pc: int, opcode: int, operands: list[Value]) -> Value:
+        if opcode == op.ACONST_NULL:
+            return Known.NULL
+        if op.ICONST_M1 <= opcode <= op.ICONST_5:
+            return opcode - op.ICONST_0
+        if opcode in (op.BIPUSH, op.SIPUSH):
+            return int.from_bytes(self._code[pc + 1 : pc + op.instruction_length(self._code, pc)], signed=True)
+        if opcode == op.ARRAYLENGTH and isinstance(array := self._program.value_of(operands[0]), Array):
+            return len(array.elements)
+        if opcode in _ARITHMETIC or op.LCMP <= opcode <= op.DCMPG:
+            left, right = (self._program.value_of(x) for x in (operands[0], operands[len(operands) // 2]))
+            if opcode in _ARITHMETIC and isinstance(left, int) and isinstance(right, int):
+                return (_ARITHMETIC[opcode](left, right) + 2**31) % 2**32 - 2**31
+            if opcode not in _ARITHMETIC and isinstance(left, int | float) and isinstance(right, int | float):
+                return -1 if left < right else int(left > right)
+            return unknown_from(left, right)
+        return unknown_from(*operands)
+
+    def _store_element(self, state: State) -> None:
+        """An array is followed only while it is filled in, as in `new Class[] { a, b }`."""
+        array, index, element = state.pop(3)
+        if not isinstance(array, Array):
+            return
+        if state.stack and state.stack[-1] is array and isinstance(index, int) and 0 <= index < len(array.elements):
+            state.stack[-1] = Array((*array.elements[:index], element, *array.elements[index + 1 :]))
+        else:
+            state.locals |= {slot: Known.NOT_NULL for slot, value in state.locals.items() if value == array}
+
+    def _use_constant(self, pc: int, opcode: int, index: int, state: State) -> bool:
+        file = self._file
+        if op.GETSTATIC <= opcode <= op.INVOKEINTERFACE:
+            return self._use_member(pc, opcode, index, state)
+        if opcode == op.INVOKEDYNAMIC:
+            self._make_call_site(pc, index, state)
+        elif opcode == op.NEW:
+            self._may_throw(pc, state)
+            state.stack.append(self._program.instance(file.class_name(index)))
+        elif opcode == op.INSTANCEOF:
+            state.stack.append(self._program.is_instance(state.pop()[0], file.class_name(index)))
+        elif opcode == op.CHECKCAST:
+            self._may_fault(pc, state)
+        elif opcode in (op.ANEWARRAY, op.MULTIANEWARRAY):
+            length = state.pop(1 if opcode == op.ANEWARRAY else self._code[pc + 3])[0]
+            is_short = opcode == op.ANEWARRAY and isinstance(length, int) and 0 <= length <= _LONGEST_ARRAY
+            state.stack.append(Array((Known.NOTHING,) * length) if is_short else Known.NOT_NULL)  # type: ignore[operator]
+        else:
+            state.stack += [constant(file, index), Known.NOTHING][: 2 if opcode == op.LDC2_W else 1]
+        return True
+
+    def _make_call_site(self, pc: int, index: int, state: State) -> None:
+        file = self._file
+        parameter_slots, result_slots = _slots(file.name_and_type(index)[1])
+        captured = state.pop(parameter_slots)
+        self._may_throw(pc, state)
+        result: Value = Known.NOTHING
+        entry = file.bootstrap_methods()[file.u2(file.offset(index) + 1)]
+        if file.u2(entry + 2) >= 3 and file.tag(handle := file.u2(entry + 6)) == Tag.METHOD_HANDLE:
+            opcode = _HANDLE_OPCODES.get(file.data[file.offset(handle) + 1])
+            if opcode and (body := self._use(opcode, file.u2(file.offset(handle) + 2), captured)):
+                result = Lambda(body)
+        state.stack += [result, Known.NOTHING][:result_slots]
+
+    def _use(self, opcode: int, index: int, arguments: list[Value]) -> Use:
+        nested = [x if not isinstance(x, Use) or x.nesting < _DEEPEST_USE else Known.NOTHING for x in arguments]
+        nesting = 1 + max((x.nesting for x in nested if isinstance(x, Use)), default=0)
+        return Use(self._class, opcode, *self._file.member_ref(index), tuple(nested), nesting)
+
+    def _use_member(self, pc: int, opcode: int, index: int, state: State) -> bool:
+        owner, name, descriptor = self._file.member_ref(index)
+        parameter_slots, result_slots = _slots(descriptor)
+        has_receiver = opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC)
+        is_followed = name in state.locals and opcode <= op.PUTFIELD and owner == self._file.name
+        if opcode in (op.PUTSTATIC, op.PUTFIELD):
+            value = state.pop(result_slots)[0]
+            state.pop(int(has_receiver))
+            if is_followed:
+                state.locals[name] = value
+            return True
+        use = self._use(opcode, index, state.pop(parameter_slots + int(has_receiver)))
+        result: Value | None = use
+        if opcode == op.GETSTATIC and is_followed:
+            result = state.locals[name]
+        elif opcode == op.GETFIELD:
+            self._may_fault(pc, state)
+        elif opcode == op.GETSTATIC and owner != self._file.name and not owner.startswith("java/"):
+            self._may_throw(pc, state)
+        elif opcode != op.GETSTATIC:
+            outcome = self._program.effect_of(use, self._is_tried(pc))
+            for throwable in outcome.throws:
+                self._throw(pc, throwable, state)
+            result = outcome.value
+        if result is not None:
+            state.stack += [result, Known.NOTHING][:result_slots]
+        return result is not None
+
+    # Control
+
+    def _transfer(self, pc: int, opcode: int, state: State) -> None:
+        code = self._code
+        targets = [op.jump_target(code, pc, number) for number in range(op.jump_count(code, pc))]
+        following = pc + op.instruction_length(code, pc)
+        if op.is_return(opcode):
+            state.stack = state.pop(1 if opcode == op.ARETURN else op.POPPED[opcode])
+            self.returns.append(state)
+        elif opcode == op.ATHROW:
+            self._throw(pc, self._program.as_thrown(state.pop()[0]), state)
+        elif opcode in (op.JSR, op.JSR_W):
+            # An old compiler's `finally`. It is taken to come back, with nothing known of the locals.
+            self._go_to(targets[0], State(state.locals, [*state.stack, Known.NOTHING], state.is_sure))
+            self._go_to(following, State({}, state.stack, state.is_sure))
+        elif op.is_switch(opcode):
+            key = self._decisive(state, 1)[0]
+            cases = [number for number in range(1, len(targets)) if op.case_key(code, pc, number) == key]
+            targets = [targets[cases[0] if cases else 0]] if isinstance(key, int) else targets
+        elif op.is_conditional_branch(opcode):
+            is_taken = _is_taken(opcode, self._decisive(state, op.POPPED[opcode]))
+            targets = [*targets, following] if is_taken is None else targets if is_taken else [following]
+        if opcode not in (op.JSR, op.JSR_W):
+            for target in targets:
+                self._go_to(target, state)
+
+    def _decisive(self, state: State, count: int) -> list[Value]:
+        operands = [self._program.value_of(value) for value in state.pop(count)]
+        state.is_sure = state.is_sure and Known.UNSURE not in operands
+        return operands
+
+    def _is_tried(self, pc: int) -> bool:
+        return any(x.start_pc <= pc < x.end_pc and x.catch_type != 0 for x in self._handlers)
+
+    def _catches_errors(self, pc: int) -> bool:
+        tried = (x for x in self._handlers if x.start_pc <= pc < x.end_pc and x.catch_type != 0)
+        return any(handler.caught.endswith(("Error", "Throwable")) for handler in tried)
+
+    def _may_throw(self, pc: int, state: State) -> None:
+        self._throw(pc, Known.NOTHING, state)
+
+    def _may_fault(self, pc: int, state: State) -> None:
+        """A null pointer, a bad index or the like."""
+        for handler in self._handlers:
+            is_typed = handler.start_pc <= pc < handler.end_pc and handler.catch_type != 0
+            if is_typed and not handler.caught.endswith(_ONLY_FROM_CALLS):
+                self._go_to(handler.handler_pc, State(state.locals, [Known.NOT_NULL], state.is_sure))
+
+    def _throw(self, pc: int, throwable: Thrown | Known, state: State) -> None:
+        for handler in self._handlers:
+            if handler.start_pc <= pc < handler.end_pc:
+                caught = handler.caught
+                if not isinstance(throwable, Thrown):
+                    self._go_to(handler.handler_pc, State(state.locals, [Known.NOT_NULL], state.is_sure))
+                elif caught in throwable.names:
+                    self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
+                    return
+                if caught == "java/lang/Throwable":
+                    return
+        self.throws.add(throwable)
+
+
+def constant(file: ClassFile, index: int) -> Value:
+    tag = file.tag(index)
+    if tag in _NUMBER_FORMATS:
+        number: int | float = struct.unpack_from(_NUMBER_FORMATS[tag], file.data, file.offset(index) + 1)[0]
+        return number if number == number else Known.NOTHING  # NaN equals nothing, so a run would never settle
+    if tag == Tag.STRING:
+        return file.named(index)
+    return ClassObject(file.class_name(index)) if tag == Tag.CLASS else Known.NOTHING
+
+
+@cache
+def _slots(descriptor: str) -> tuple[int, int]:
+    """Of the parameters and of the result. A field is a result."""
+    *parameters, result = (0 if type_ == "V" else 2 if type_ in ("J", "D") else 1 for type_ in types_in(descriptor))
+    return sum(parameters), result
+
+
+def _is_taken(opcode: int, operands: list[Value]) -> bool | None:
+    first = operands[0]
+    if opcode in (op.IFNULL, op.IFNONNULL):
+        is_known = first is Known.NULL or is_not_null(first)
+        return (first is Known.NULL) == (opcode == op.IFNULL) if is_known else None
+    if opcode in (op.IF_ACMPEQ, op.IF_ACMPNE):
+        return None
+    second = operands[1] if opcode >= op.IF_ICMPEQ else 0
+    if isinstance(first, int) and isinstance(second, int):
+        return _COMPARISONS[(opcode - op.IFEQ) % len(_COMPARISONS)](first, second)
+    return None

@@ -1,0 +1,123 @@
+"""What may be known of a value in a running method. Numbers and strings stand for themselves."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+
+class Known(Enum):
+    NOTHING = auto()
+    UNSURE = auto()  # nothing, but that it comes of a probe that failed or of the Java version
+    NULL = auto()
+    NOT_NULL = auto()
+
+
+class ClassObject(Struct, frozen=True):
+    name: str
+
+
+class Instance(Struct, frozen=True):
+    """An object of exactly this class."""
+
+    class_: int
+
+
+class Thrown(Struct, frozen=True):
+    """A throwable, by the internal names of its class and all of its superclasses."""
+
+    names: frozenset[str]
+
+
+class Array(Struct, frozen=True):
+    elements: "tuple[Value, ...]"
+
+
+class Lambda(Struct, frozen=True):
+    body: "Use"
+
+
+class Use(Struct, frozen=True, cache_hash=True):
+    """The result of a call or of reading a field. It is worked out only if a branch depends on it."""
+
+    user: int  # the class whose code makes it
+    opcode: int
+    owner: str
+    name: str
+    descriptor: str
+    arguments: "tuple[Value, ...]"  # by slot, the receiver first
+    nesting: int = 0
+
+
+Value = int | float | str | Known | ClassObject | Instance | Thrown | Array | Lambda | Use
+
+
+class Outcome(Struct, frozen=True):
+    """How a call may end."""
+
+    value: Value | None = Known.NOTHING  # None if it never returns
+    throws: frozenset[Thrown | Known] = frozenset()  # NOTHING stands for any throwable
+    probed: bool = False  # on the way, a probe failed or the Java version was read
+    looked_up: frozenset[str] = frozenset()  # the classes that it asked a loader for
+
+
+ANYTHING = Outcome(throws=frozenset([Known.NOTHING]))
+
+_SUPERCLASSES = {
+    "java/lang/Throwable": ("Error", "Exception"),
+    "java/lang/Error": ("LinkageError", "java/util/ServiceConfigurationError"),
+    "java/lang/LinkageError": (
+        "NoClassDefFoundError",
+        "IncompatibleClassChangeError",
+        "VerifyError",
+        "ClassFormatError",
+    ),
+    "java/lang/ClassFormatError": ("UnsupportedClassVersionError",),
+    "java/lang/IncompatibleClassChangeError": (
+        "NoSuchMethodError",
+        "NoSuchFieldError",
+        "AbstractMethodError",
+        "IllegalAccessError",
+        "InstantiationError",
+    ),
+    "java/lang/Exception": ("RuntimeException", "ReflectiveOperationException"),
+    "java/lang/RuntimeException": ("ClassCastException", "SecurityException", "NumberFormatException"),
+    "java/lang/ReflectiveOperationException": (
+        "ClassNotFoundException",
+        "NoSuchMethodException",
+        "NoSuchFieldException",
+        "java/lang/reflect/InvocationTargetException",
+    ),
+}
+_LINEAGES = {"Throwable": frozenset(["java/lang/Throwable", "java/lang/Object"])}
+for _superclass, _subclasses in _SUPERCLASSES.items():
+    for _subclass in _subclasses:
+        _name = _subclass if "/" in _subclass else f"java/lang/{_subclass}"
+        _LINEAGES[_name.rpartition("/")[2]] = _LINEAGES[_superclass.rpartition("/")[2]] | {_name}
+
+
+def thrown(simple_name: str) -> Thrown:
+    """One of the JDK's throwables of linking and reflection."""
+    return Thrown(_LINEAGES.get(simple_name, _LINEAGES["LinkageError"]))
+
+
+def throwing(simple_name: str) -> Outcome:
+    """A probe that fails."""
+    return Outcome(None, frozenset([thrown(simple_name)]), probed=True)
+
+
+def is_not_null(value: Value) -> bool:
+    return value is Known.NOT_NULL or not isinstance(value, Known | Use)
+
+
+def join(one: Value, other: Value) -> Value:
+    """What is known of a value that may be either."""
+    if one is other or one == other:
+        return one
+    if one is Known.UNSURE or other is Known.UNSURE:
+        return Known.UNSURE
+    return Known.NOT_NULL if is_not_null(one) and is_not_null(other) else Known.NOTHING
+
+
+def unknown_from(*values: Value) -> Value:
+    """The result of an operation that cannot be followed."""
+    return Known.UNSURE if Known.UNSURE in values else Known.NOTHING

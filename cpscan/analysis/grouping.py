@@ -1,0 +1,135 @@
+"""Failures into groups, one for each cause: an absent library, a pair of entries, a service."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from cpscan.analysis.causes import Causes
+from cpscan.analysis.failures.suspect import AtSite
+from cpscan.analysis.prediction import Judged, Prediction
+from cpscan.core.columns import NONE
+from cpscan.formats.names import package_of
+from cpscan.model.failure import CONTAINER, STATUSES, Call, Failure, FailureGroup, FailureKind, Reason
+from cpscan.model.overlaps import Shadows
+
+# A class that cannot be defined fails alike for all its users.
+_OF_ONE_ENTRY = (FailureKind.TOO_NEW, FailureKind.PREVIEW, FailureKind.INVALID_CLASS, FailureKind.STALE_SIGNATURE)
+_LARGE_PUBLISHERS = ("apache", "google")  # their libraries differ only in the third part of a package
+_PATHS_COMPARED = 50
+
+
+def split_by(failures: Iterable[Judged], key: Callable[[Failure], Hashable]) -> list[list[Judged]]:
+    parts: dict[Hashable, list[Judged]] = {}
+    for judged in failures:
+        parts.setdefault(key(judged.failure), []).append(judged)
+    return list(parts.values())
+
+
+class Grouping:
+    """`is_supplied` says whether a container that no input describes has a package."""
+
+    def __init__(
+        self, prediction: Prediction, shadows: Shadows, causes: Causes, is_supplied: Callable[[str], bool]
+    ) -> None:
+        self._prediction = prediction
+        self._linking = prediction.linking
+        self._shadows = shadows
+        self._causes = causes
+        self._is_supplied = is_supplied
+        self._libraries: dict[str, str] = {}
+
+    def groups(self) -> Iterator[FailureGroup]:
+        for part in split_by(self._prediction.failures, self._cause_key):
+            first = part[0].failure
+            status = min((x.failure.status for x in part), key=STATUSES.index)
+            worst = [x for x in part if x.failure.status == status]
+            lesser = tuple(x.failure for x in part if x.failure.status != status)
+            if first.origin != "absent" or first.service:
+                yield self.group(self._unless_half_hidden(worst), lesser)
+            elif (library := self._library_of(first.culprit)) == CONTAINER or status == "optional":
+                yield FailureGroup(worst=tuple(x.failure for x in part), library=library)
+            else:
+                yield from (self.group(alike, lesser, library) for alike in split_by(worst, lambda x: x.throws))
+
+    def _cause_key(self, failure: Failure) -> Hashable:
+        if failure.service:
+            return failure.service, failure.other, failure.throws, failure.status == "reached"
+        if failure.origin == "absent":
+            return self._library_of(failure.culprit)
+        if failure.kind is FailureKind.TWO_DEFINITIONS:
+            return failure.throws, frozenset([failure.holder, failure.other])
+        other_party = failure.other if failure.throws == "AbstractMethodError" else failure.user
+        return (
+            failure.throws,
+            failure.is_missing,
+            failure.holder,
+            None if failure.kind in _OF_ONE_ENTRY else other_party,
+        )
+
+    def _unless_half_hidden(self, worst: list[Judged]) -> list[Judged]:
+        """What is left of a half-hidden jar rarely fits the winner. Until it is reached, shadowed-class says enough."""
+        first = worst[0].failure
+        is_between_rivals = first.holder and first.user and self._shadows.shared_by(first.holder, first.user)
+        if first.status != "unreached" or first.service or not is_between_rivals:
+            return worst
+        return [x._replace(failure=replace(x.failure, reason=Reason.HALF_HIDDEN)) for x in worst]
+
+    def group(self, worst: list[Judged], lesser: tuple[Failure, ...] = (), library: str = "") -> FailureGroup:
+        """The surest failure comes first and, of equally sure ones, that with the shortest path."""
+        worst = sorted(
+            worst, key=lambda x: (_distance(x.failure), x.failure.culprit, x.failure.member, x.failure.referrer)
+        )
+        first = worst[0]
+        path: tuple[Call, ...] = ()
+        if first.failure.status == "reached" and first.arrival:
+            search = self._prediction.search
+            equals = [x for x in worst[:_PATHS_COMPARED] if x.failure.distance == first.failure.distance]
+            first = min(equals, key=lambda x: len(search.methods_to(x.arrival.step)) if x.arrival else 0)
+            path = search.path_to(first.arrival.step if first.arrival else NONE)
+        return FailureGroup(
+            worst=(self._with_method(first), *(x.failure for x in worst if x is not first)),
+            lesser=lesser,
+            library=library,
+            path=path,
+            cause=self._causes.of(first.failure),
+            java_release=self._linking.engine.jdk.release,
+            has_entry_point=self._prediction.entry_points.exist,
+        )
+
+    def _with_method(self, judged: Judged) -> Failure:
+        failure, triggers, arrival = judged
+        site = next((trigger.site for trigger in triggers if isinstance(trigger, AtSite)), NONE)
+        if arrival and arrival.step != NONE and failure.status == "reached":
+            site = arrival.site if arrival.site != NONE else self._prediction.search.steps.site[arrival.step]
+        if site == NONE or failure.stage:
+            return failure
+        return replace(failure, method=self._linking.table.method_name(self._linking.summary.method_of(site)))
+
+    def _library_of(self, name: str) -> str:
+        """An absent library is known only by its packages: the shortest prefix under which nothing is present."""
+        package = package_of(name)
+        if package not in self._libraries:
+            parts = package.split("/")
+            shortest = 3 if parts[1:] and parts[1] in _LARGE_PUBLISHERS else 2
+            prefixes = ("/".join(parts[:length]) for length in range(shortest, len(parts)))
+            library = next((prefix for prefix in prefixes if prefix not in self._present), package)
+            self._libraries[package] = CONTAINER if self._is_supplied(package) else library
+        return self._libraries[package] or name
+
+    @cached_property
+    def _present(self) -> set[str]:
+        """Every package, and every prefix of one."""
+        present: set[str] = set()
+        for loader in self._linking.engine.loaders.values():
+            for place in loader.modules + loader.path:
+                for package in place.entry.package_names:
+                    while package and package not in present:
+                        present.add(package)
+                        package = package_of(package)
+        return present
+
+
+def _distance(failure: Failure) -> int:
+    """The way to a failure that is excused may not have been examined, so it must not decide the order."""
+    return 0 if failure.status == "optional" else failure.distance

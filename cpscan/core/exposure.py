@@ -1,0 +1,57 @@
+"""Guards, and what they leave exposed. This is the one notion of "guarded".
+
+An *exposure* says, of one way to some code, which throwables would go unhandled there. It has each throwable twice:
+once for all handlers, and once for only those that name it. A general handler, such as `catch (Throwable)`, speaks
+only for the code that its author could see: it lapses where a call is dispatched into another entry.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+THROWABLES: Final = (
+    "NoClassDefFoundError",
+    "NoSuchMethodError",
+    "NoSuchFieldError",
+    "AbstractMethodError",
+    "IllegalAccessError",
+    "InstantiationError",
+    "IncompatibleClassChangeError",
+    "VerifyError",
+    "UnsupportedClassVersionError",
+    "ClassFormatError",
+    "LinkageError",  # and its other subclasses
+    "ServiceConfigurationError",
+    "ClassCastException",
+    "SecurityException",
+)
+_WIDTH: Final = 14
+_ALL: Final = (1 << _WIDTH) - 1
+
+RUNS: Final = 1 << 2 * _WIDTH  # in every exposure: the code runs, handled or not
+UNGUARDED: Final = RUNS | _ALL << _WIDTH | _ALL
+
+
+@final
+class Guard:
+    """What holds at a site. Its low bits are the throwables that a handler names and recovers from."""
+
+    NONE: Final = 0
+    GENERAL: Final = 1 << _WIDTH  # a handler of everything recovers
+    UNSURE: Final = 2 << _WIDTH  # it depends on a probe whose answer could not be followed
+    DEAD: Final = 4 << _WIDTH  # this launch does not run it
+
+
+def bit_of(throwable: str) -> i64:
+    return 1 << THROWABLES.index(throwable if throwable in THROWABLES else "LinkageError")
+
+
+def behind(exposure: i64, guard: i64) -> i64:
+    """What is still exposed at a site with this guard."""
+    named = guard & _ALL
+    exposure &= ~(named << _WIDTH | named)
+    return exposure & ~_ALL if guard & Guard.GENERAL else exposure
+
+
+def without_general_handlers(exposure: i64) -> i64:
+    return exposure | (exposure >> _WIDTH & _ALL)

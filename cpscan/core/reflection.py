@@ -1,0 +1,178 @@
+"""What reflection adds to the reach: service providers, classes that constants name, and injected components.
+
+A name counts only once the program is seen to use the reflection that would act on it.
+"""
+
+from collections.abc import Callable
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from cpscan.core.classfile import PUBLIC
+from cpscan.core.columns import NONE, Column
+from cpscan.core.components import Components
+from cpscan.core.exposure import RUNS
+from cpscan.core.hashing import is_named
+from cpscan.core.jdk_methods import Role, role_of
+from cpscan.core.reach import Reach
+from cpscan.core.steps import Cause, Edge, Event, Level
+from cpscan.core.summary import FINDS_MEMBERS, METHOD, Use
+
+
+@final
+class Reflection:
+    """`providers` gives the classes that a user class finds for a service, by the hash of the service's name.
+
+    `platform_providers` has, by the hash of a JDK package, the providers that the JDK looks up once it is used.
+    """
+
+    def __init__(
+        self,
+        reach: Reach,
+        components: Components,
+        providers: Callable[[int, int], list[int]],
+        services: set[int],
+        platform_providers: dict[int, list[int]],
+    ) -> None:
+        self._reach: Final = reach
+        self._steps: Final = reach.steps
+        self._links: Final = reach.links
+        self._summary: Final = reach.links.summary
+        self._binding: Final = reach.links.binding
+        self._components: Final = components
+        self._providers: Final = providers
+        self._services: Final = services
+        self._platform_providers: Final = platform_providers
+        self._next_sure: i64 = 0
+        self._next_guess: i64 = 0
+        self._role_steps: Final = Column(Role.COUNT, NONE)
+
+    def extend(self) -> None:
+        """Act on the steps that are new. A new role may bear on any step, so then all are looked at again."""
+        steps = self._steps
+        if steps.present_level == Level.DIRECT:
+            return
+        for role in range(Role.COUNT):
+            if self._role_steps[role] == NONE and steps.last(Event.USE_ROLE, role) != NONE:
+                self._role_steps[role] = steps.exposing(Event.USE_ROLE, role, RUNS)
+                self._next_sure = 0
+                self._next_guess = 0
+        end = len(steps)
+        for step in range(self._next_sure, end):
+            if steps.event[step] == Event.NAME_CLASS:
+                self._follow_name(step)
+        self._next_sure = end
+        if steps.present_level >= Level.GUESSED and self._reach.is_idle():
+            for step in range(self._next_guess, end):
+                self._guess(step)
+            self._next_guess = end
+
+    def _cause(self, step: i64, role: i64) -> Cause:
+        cause = self._steps.cause_of(step)
+        cause.edge = Edge.REFLECTION
+        if role != Role.NONE:
+            cause.premise = self._role_steps[role]
+        return cause
+
+    def _can(self, role: i64) -> bool:
+        return self._role_steps[role] != NONE
+
+    def _follow_name(self, step: i64) -> None:
+        reference = self._steps.subject[step]
+        use = self._summary.use_of(reference)
+        class_ = self._binding.owner(reference)
+        if use == Use.SERVICE or (use == Use.LITERAL and self._goes_to_a_lookup(step)):
+            self._serve(step, True)
+        if use == Use.FOR_NAME and self._can(Role.NEW_INSTANCE):
+            self._reach.construct(class_, self._cause(step, Role.NEW_INSTANCE), False)
+        if use >= Use.LITERAL and self._steps.level[step] <= Level.NEAR and self._binding.is_linked(class_):
+            self._invoke_by_name(step, class_)
+
+    def _user(self, step: i64) -> i64:
+        return self._summary.member_class[self._steps.subject[self._steps.parent[step]]]
+
+    def _service_of(self, step: i64) -> i64:
+        return self._summary.type_hash[self._summary.reference_type[self._steps.subject[step]]]
+
+    def _serve(self, step: i64, is_certain: bool) -> None:
+        if self._service_of(step) not in self._services:
+            return
+        cause = self._cause(step, Role.NONE if is_certain else Role.LOAD_SERVICE)
+        if is_certain:
+            cause.edge = Edge.PROVIDER
+            self._steps.add(Event.LOOK_UP, self._steps.subject[step], cause)
+        for provider in self._providers(self._user(step), self._service_of(step)):
+            self._reach.construct(provider, cause, False)
+
+    def _goes_to_a_lookup(self, step: i64) -> bool:
+        """Whether the next site calls a plain helper around ServiceLoader."""
+        summary = self._summary
+        site = self._steps.site[step] + 1
+        if self._service_of(step) not in self._services or site == len(summary.site_reference):
+            return False
+        helper = self._links.member[summary.site_reference[site]]
+        if helper == NONE:
+            return False
+        for inner in range(summary.first_site[helper], summary.first_site[helper + 1]):
+            if role_of(summary.reference_signature[summary.site_reference[inner]]) == Role.LOAD_SERVICE:
+                return True
+        return False
+
+    def _invoke_by_name(self, step: i64, class_: i64) -> None:
+        """A launcher, which is near an entry point, names a class and its method in constants."""
+        summary = self._summary
+        user = self._user(step)
+        role = Role.INVOKE if self._can(Role.INVOKE) else Role.FIND_HANDLE
+        if user == class_ or not summary.class_flags[user] & FINDS_MEMBERS or not self._can(role):
+            return
+        if not self._links.hierarchy.loads(class_):
+            return
+        for method in range(summary.first_member[class_], summary.first_member[class_ + 1]):
+            if summary.member_flags[method] & (METHOD | PUBLIC) == METHOD | PUBLIC:
+                for row in range(summary.first_string[user], summary.first_string[user + 1]):
+                    if is_named(summary.member_signature[method], summary.strings[row]):
+                        self._reach.construct(class_, self._cause(step, role), False)
+                        self._reach.enter(method, self._cause(step, role))
+
+    def _guess(self, step: i64) -> None:
+        event = self._steps.event[step]
+        subject = self._steps.subject[step]
+        if event == Event.NAME_CLASS:
+            self._guess_from_name(step, subject)
+        elif event == Event.USE_PLATFORM:
+            for provider in self._platform_providers.get(self._summary.class_package[subject], []):
+                self._reach.construct(provider, self._cause(step, Role.NONE), False)
+        elif event == Event.MAKE_LAMBDA and self._binding.is_platform(subject):
+            # An entry that never calls the interface makes its lambdas for others, as in a list for `invokeAll`.
+            if not self._components.is_called_from(self._binding.class_entry[self._user(step)], subject):
+                self._reach.run_lambda(step, NONE)
+        elif event == Event.VERIFY and self._can(Role.NEW_INSTANCE):
+            self._inject_into(step, subject)
+        elif event == Event.CALL_ON and self._can(Role.NEW_INSTANCE):
+            for component in self._components.only_implementations(subject):
+                self._inject(step, component)
+
+    def _guess_from_name(self, step: i64, reference: i64) -> None:
+        use = self._summary.use_of(reference)
+        class_ = self._binding.owner(reference)
+        if use == Use.LITERAL and self._can(Role.LOAD_SERVICE):
+            self._serve(step, False)
+        if use == Use.NAME and self._links.hierarchy.loads(class_):
+            if self._can(Role.FOR_NAME):
+                self._reach.initialise(class_, self._cause(step, Role.FOR_NAME))
+            if self._can(Role.NEW_INSTANCE) and (self._can(Role.FOR_NAME) or self._can(Role.LOAD_CLASS)):
+                self._reach.construct(class_, self._cause(step, Role.NEW_INSTANCE), False)
+        if self._can(Role.NEW_INSTANCE) and class_ != self._user(step):
+            self._inject(step, class_)
+
+    def _inject_into(self, step: i64, user: i64) -> None:
+        """A container creates the components that a class in use names, as in an annotation or a field."""
+        summary = self._summary
+        for row in range(summary.first_mention[user], summary.first_mention[user + 1]):
+            named = self._binding.type_class[summary.mentions[row]]
+            if named >= 0 and named != user:
+                self._inject(step, named)
+
+    def _inject(self, step: i64, class_: i64) -> None:
+        if self._components.marks[class_]:
+            self._reach.construct(class_, self._cause(step, Role.NEW_INSTANCE), True)

@@ -1,0 +1,183 @@
+"""The record of a search from the entry points: each thing that happens, with what made it happen."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from cpscan.core.columns import NONE, Column
+from cpscan.core.exposure import UNGUARDED, Guard, behind
+from cpscan.core.summary import CONDITIONAL
+
+
+@final
+class Level:
+    """How sure it is that something happens, by the surest way there."""
+
+    DIRECT: Final = 0  # through plain calls and no branch
+    SURE: Final = 1  # through no branch; each level after it stands for one branch more
+    NEAR: Final = 3
+    FAR: Final = 7  # through six branches or more
+    FAR_AND_HANDLED: Final = 8  # past NEAR, and under some handler, which need not be one for the failure at hand
+    GUESSED: Final = 9  # through reflection that cannot be followed
+    GUESSED_AND_HANDLED: Final = 10
+    DEAD: Final = 11  # only through code that this launch does not run
+    COUNT: Final = 12
+
+
+@final
+class Event:
+    ENTER: Final = 0  # a method runs
+    INITIALISE: Final = 1  # a class
+    VERIFY: Final = 2  # a class
+    INSTANTIATE: Final = 3  # a class; for a lambda, its interface
+    CALL_ON: Final = 4  # a class: some method is called on it
+    USE_PLATFORM: Final = 5  # a platform class
+    USE_ROLE: Final = 6  # a role of the JDK's reflective methods
+    DISPATCH: Final = 7  # a reference: a virtual call is made. From here on, subjects have no marks.
+    MAKE_LAMBDA: Final = 8  # an interface
+    NAME_CLASS: Final = 9  # a reference that reflection may act on
+    FAIL_CALL: Final = 10  # a class: a call on it selects no method that may run
+    LOOK_UP: Final = 11  # a reference: ServiceLoader is asked for the service
+
+
+@final
+class Edge:
+    """How a step follows from its cause."""
+
+    CALL: Final = 0
+    DISPATCH: Final = 1
+    CALLBACK: Final = 2  # the platform may call it on an object that was created
+    PROVIDER: Final = 3  # ServiceLoader creates its class
+    REFLECTION: Final = 4
+
+
+def after_branch(level: i64) -> i64:
+    return max(level, Level.SURE) + 1 if level < Level.FAR else level
+
+
+def level_at(level: i64, position: i64, guard: i64, exposure: i64) -> i64:
+    """The level of a site, in a run of its method that has this level and exposure.
+
+    Ways with no handler go first, so that little code has to be visited a second time.
+    """
+    if guard & Guard.DEAD:
+        return Level.DEAD
+    if guard & Guard.UNSURE:
+        level = max(level, Level.GUESSED)
+    elif position & CONDITIONAL:
+        level = after_branch(level)
+    if level > Level.NEAR and behind(exposure, guard) != UNGUARDED:
+        return max(level, Level.FAR_AND_HANDLED if level < Level.GUESSED else Level.GUESSED_AND_HANDLED)
+    return level
+
+
+@final
+class Cause:
+    """Why a step happens: a site, in the run of a method that is itself a step."""
+
+    def __init__(self, exposure: i64, site: i64, parent: i64, premise: i64, edge: i64) -> None:
+        self.exposure = exposure
+        self.site = site  # NONE at an entry point
+        self.parent = parent
+        self.premise = premise  # a further step that it needs, such as the creation of the receiver
+        self.edge = edge
+
+
+@final
+class Steps:
+    """A subject gets a further step only for a way to it that exposes more. Levels never fall, so its first step
+    that exposes a throwable is the surest way to an unhandled failure of that kind."""
+
+    def __init__(self, subject_counts: list[int]) -> None:
+        self.event: Final = Column()
+        self.subject: Final = Column()
+        self.level: Final = Column()
+        self.exposure: Final = Column()
+        self.site: Final = Column()
+        self.parent: Final = Column()
+        self.premise: Final = Column()
+        self.edge: Final = Column()
+        self.present_level: i64 = Level.DIRECT
+        self._earlier: Final = Column()  # the step before, of the same event and subject
+        self._first_mark: Final = Column(1)
+        for count in subject_counts:
+            self._first_mark.append(self._first_mark[len(self._first_mark) - 1] + 2 * count)
+        # For each subject: all that its steps expose, then its last step plus one.
+        self._marks: Final = Column(self._first_mark[len(subject_counts)])
+
+    def __len__(self) -> i64:
+        return len(self.event)
+
+    def adds_to(self, event: i64, subject: i64, exposure: i64) -> bool:
+        return exposure & ~self._marks[self._first_mark[event] + 2 * subject] != 0
+
+    def mark(self, event: i64, subject: i64, cause: Cause) -> None:
+        """Add the step, unless earlier ones of the subject expose all that it does."""
+        at = self._first_mark[event] + 2 * subject
+        if cause.exposure & ~self._marks[at]:
+            self._marks[at] |= cause.exposure
+            self._append(event, subject, cause, self._marks[at + 1] - 1)
+            self._marks[at + 1] = len(self.event)
+
+    def add(self, event: i64, subject: i64, cause: Cause) -> None:
+        self._append(event, subject, cause, NONE)
+
+    def _append(self, event: i64, subject: i64, cause: Cause, earlier: i64) -> None:
+        self.event.append(event)
+        self.subject.append(subject)
+        self.level.append(self.present_level)
+        self.exposure.append(cause.exposure)
+        self.site.append(cause.site)
+        self.parent.append(cause.parent)
+        self.premise.append(cause.premise)
+        self.edge.append(cause.edge)
+        self._earlier.append(earlier)
+
+    def cause_of(self, step: i64) -> Cause:
+        return Cause(self.exposure[step], self.site[step], self.parent[step], self.premise[step], self.edge[step])
+
+    def last(self, event: i64, subject: i64) -> i64:
+        return self._marks[self._first_mark[event] + 2 * subject + 1] - 1
+
+    def earlier(self, step: i64) -> i64:
+        return self._earlier[step]
+
+    def exposing(self, event: i64, subject: i64, bit: i64) -> i64:
+        """The step that first exposes this, or NONE."""
+        first = NONE
+        step = self.last(event, subject)
+        while step != NONE:
+            if self.exposure[step] & bit:
+                first = step
+            step = self._earlier[step]
+        return first
+
+    def all_of(self, event: i64) -> list[int]:
+        return [step for step in range(len(self.event)) if self.event[step] == event]
+
+    def subjects_of(self, event: i64) -> list[int]:
+        """Each once, for an event that has marks."""
+        return [self.subject[x] for x in range(len(self.event)) if self.event[x] == event and self._earlier[x] == NONE]
+
+    def chain(self, step: i64) -> list[int]:
+        """The steps from an entry point to this one."""
+        chain: list[int] = []
+        while step != NONE:
+            chain.append(step)
+            step = self.parent[step]
+        return chain[::-1]
+
+    def sites_behind(self, steps: list[int]) -> list[int]:
+        """Every site that these steps rest on."""
+        sites: list[int] = []
+        seen: set[int] = {NONE}
+        pending = list(steps)
+        while pending:
+            step = pending.pop()
+            if step not in seen:
+                seen.add(step)
+                pending.append(self.parent[step])
+                pending.append(self.premise[step])
+                if self.site[step] != NONE:
+                    sites.append(self.site[step])
+        return sites
