@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from cpscan.analysis import flaws, packages, starts
+from cpscan.analysis import flaws, packages, releases, starts
 from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.edits import edited
 from cpscan.analysis.entry_cache import EntryCache
@@ -104,6 +104,10 @@ class Analysis:
     @cached_property
     def start_refusals(self) -> tuple[StartRefusal, ...]:
         return tuple(starts.start_refusals(self.engine))
+
+    @cached_property
+    def newer_than_declared(self) -> tuple[tuple[LoaderEntry, int], ...]:
+        return tuple(releases.newer_than_declared(self.engine, self.entry_cache.scanner))
 
     @cached_property
     def providers(self) -> tuple[ListedProvider, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from cpscan.analysis.analysis import Analysis
 from cpscan.checks import (
     broken_entry,
+    declared_release,
     duplicate_definition,
     launch_refused,
     linkage,
@@ -47,6 +48,8 @@ def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[S
     has_duplicates = duplicate_definition.RULE in rules and analysis.duplicate_definitions
     if has_duplicates or not set(rules).isdisjoint([*linkage.RULES, service_provider.RULE]):
         yield from linkage.check(analysis.failure_groups, analysis.knowledge)
+    if declared_release.RULE in rules:
+        yield from declared_release.check(analysis.newer_than_declared, analysis.launch.declared_release)
     if has_duplicates:
         yield from duplicate_definition.check(analysis.duplicate_definitions)
     if unreachable_jar.RULE in rules:
