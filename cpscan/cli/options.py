@@ -43,6 +43,9 @@ def request(
     release: Annotated[int | None, _text("--release", "N", "The target Java release, if it is not installed.")] = None,
     loaders: Annotated[str | None, _text("--loaders", "FILE", "Custom loaders, in TOML.")] = None,
     main: Annotated[list[str] | None, _text("--main", "CLASS", "One more entry point. Repeatable.")] = None,
+    loaded: Annotated[
+        str | None, _text("--loaded", "FILE", "The classes that a real run loaded: the output of -verbose:class.")
+    ] = None,
     provided: Annotated[
         list[str] | None, _text("--provided", "INPUT", "What the platform supplies, as a parent loader. Repeatable.")
     ] = None,
@@ -65,6 +68,7 @@ def request(
         release=release,
         loaders=loaders,
         main=tuple(main or ()),
+        loaded=loaded,
         provided=tuple(provided or ()),
         project=project,
         scope=scope,

@@ -11,6 +11,7 @@ from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
 from cpscan.inputs.coordinate_input import named_by_input
 from cpscan.inputs.launches import PROVIDED, amend, flat, loader_of, unmatched_wildcards, with_gaps
+from cpscan.inputs.loaded import read_loaded
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
@@ -20,13 +21,16 @@ from cpscan.model.request import Request
 
 def describe(request: Request, archives: Archives, release_of: Callable[[str], int]) -> list[Launch]:
     """One launch for each build module or deployed application; any other inputs form one together."""
-    if [*request.inputs, *request.provided, request.loaders].count(STDIN) > 1:
+    if [*request.inputs, *request.provided, request.loaders, request.loaded].count(STDIN) > 1:
         raise InputError("standard input can be read only once")
     context = Context(request, archives, release_of)
     launches = _combine(_read_all(context))
     if request.provided:
         platform, gaps = _provided(context)
         launches = [with_gaps(_under(platform, launch), *gaps) for launch in launches]
+    if request.loaded is not None:
+        loaded = read_loaded(request.loaded)
+        launches = [replace(launch, loaded=loaded) for launch in launches]
     return [_with_jdk(_with_options(launch, request), context) for launch in launches]
 
 

@@ -111,6 +111,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     application: str = "app"  # the application's own loader
     vm: VmOptions = VmOptions()
     starts: tuple[Start, ...] = ()
+    loaded: tuple[str, ...] = ()  # binary names of the classes that a real run loaded
     java_home: str | None = None  # None: no JDK is at hand, or `release` names one that is not installed
     release: int | None = None
     declared_release: int | None = None  # the Java release that the project says it is built for

@@ -14,6 +14,7 @@ class Request(Struct, frozen=True, kw_only=True):
     release: int | None = None
     loaders: str | None = None
     main: tuple[str, ...] = ()
+    loaded: str | None = None
     provided: tuple[str, ...] = ()
     project: str | None = None
     scope: str = "runtime"
