@@ -1,48 +1,44 @@
 """Where a launch's code starts to run."""
 
-import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cpscan.analysis.conditions.guards import SiteGuards
-from cpscan.analysis.frameworks import Condition, annotations_of, condition_of, imported_by, spring_classes
+from cpscan.analysis.failures.suspect import AtEvent
+from cpscan.analysis.frameworks.conditions import Outcome, applies
+from cpscan.analysis.frameworks.container import Container
+from cpscan.analysis.frameworks.loaded import starts_of_loaded
+from cpscan.analysis.frameworks.resources import named_by
+from cpscan.analysis.frameworks.rules import Names, Resource, shipped_rules
+from cpscan.analysis.frameworks.starts import LISTED, Occasion, Start
 from cpscan.analysis.linking import Linking
 from cpscan.core.binding import DEFINED, MISSING
-from cpscan.core.classfile import PRIVATE, SYNTHETIC
+from cpscan.core.classfile import STATIC
 from cpscan.core.columns import NONE
-from cpscan.core.exposure import UNGUARDED, Guard, behind
-from cpscan.core.hashing import signature_of
-from cpscan.core.reach import Reach
-from cpscan.core.resolution import resolve_method
-from cpscan.core.steps import Cause, Edge, Level
-from cpscan.core.summary import ANNOTATED, METHOD
+from cpscan.core.hashing import hash_text, is_named, signature_of
+from cpscan.core.resolution import resolve_method, select_method
+from cpscan.core.steps import Event, Level
+from cpscan.core.summary import ANNOTATED
 from cpscan.core.uses import GuardableUses
 from cpscan.formats.names import internal_name, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
 
-_ARGUMENTS = "Ljava/lang/String;"
-_MAINS = (signature_of("main", f"([{_ARGUMENTS})V"), signature_of("main", "()V"))
-_PREMAINS = (
-    signature_of("premain", f"({_ARGUMENTS}Ljava/lang/instrument/Instrumentation;)V"),
-    signature_of("premain", f"({_ARGUMENTS})V"),
-)
-_CONDITION = re.compile("/Conditional|/Profile$")
-_BOOT = "org/springframework/boot/SpringApplication"
-# What a library lists for a framework may never be used, and what it lists under a condition is only a guess.
-LISTED = Level.SURE + 3
-UNDECIDED = Level.GUESSED
+_MAINS = (signature_of("main", "([Ljava/lang/String;)V"), signature_of("main", "()V"))
+_LEVELS = {"sure": Level.SURE, "likely": LISTED, "guess": Level.GUESSED}
+_PRODUCT_DEPTH = 3  # as in com/acme/shop
 
 
 class Root(NamedTuple):
-    """A class that something outside the code loads by name."""
+    """A class that something outside the code loads by name, and cannot do without."""
 
     name: str
     loader: Loader
     named_by: str  # in words
     place: Place | None = None  # the entry whose descriptor names it
     is_main: bool = False
-    level: int = Level.DIRECT
+    after: tuple[AtEvent, ...] = ()  # as in an Occasion
 
 
 def named_roots(engine: Engine) -> list[Root]:
@@ -56,12 +52,6 @@ def named_roots(engine: Engine) -> list[Root]:
     module = engine.layer.modules.get(engine.launch.vm.main_module or "") if engine.layer else None
     if module and module.descriptor.main_class and not any(root.is_main for root in roots):
         roots.append(Root(module.descriptor.main_class, engine.loader("app"), "the main module", is_main=True))
-    if roots or any(place.entry.classes for place in own):
-        under_boot = {name for name, loader in engine.loaders.items() if engine.find(loader, _BOOT)}
-        for place in (x for x in engine.places if x.element.own or x.loader in under_boot):
-            level = Level.DIRECT if place.element.own else LISTED
-            loader = engine.loaders[place.loader]
-            roots += [Root(x, loader, "Spring's descriptors", place, level=level) for x in spring_classes(place.entry)]
     return roots
 
 
@@ -72,109 +62,143 @@ class EntryPoints:
         self._summary = linking.summary
         self._engine = linking.engine
         self._guards = guards
-        self.roots = [root for root in named_roots(self._engine) if self._applies(root)]
+        self.roots = named_roots(self._engine)
         own_places = [place for place in self._table.shards if place.element.own]
-        traits = linking.binding.class_traits
-        own = [x for place in own_places for x in self._table.classes_in(place) if traits[x] & DEFINED]
-        self.exist = bool(self.roots or own)
+        own = [x for place in own_places for x in self._defined_in(place)]
+        self.exist = bool(self.roots or own or self._engine.launch.loaded)
         self.places = {self._table.place_of(class_) for class_ in own}
         self.places |= {x for root in self.roots if not root.place and (x := self._engine.find(root.loader, root.name))}
-        self.components: dict[int, int] = {}  # classes that a framework may call anywhere, each with its level
-        self._method_levels: dict[int, int | None] = {}  # where a method's differs from its class's; None: not called
-        self._add_own(own, own_places)
+        found = (self._linked(root.loader, root.name) for root in self.roots if root.is_main)
+        mains = [class_ for class_ in found if class_ is not None]
+        self._application = list(dict.fromkeys([*own_places, *map(self._table.place_of, mains)]))
+        rules = shipped_rules()
+        self.container = Container(linking, rules, self._application)
+        self.components = self.container.components  # classes that a framework may call anywhere, with their levels
+        self.starts = self.container.starts
+        self._annotations: set[str] = set()  # on the application's classes
+        if self.exist:
+            self._add_application(own, mains)
+            for rule in [*rules.resource, *(x for lookup in rules.lookup for x in lookup.as_resources())]:
+                self._add_resources(rule)
+            for occasion, start in starts_of_loaded(linking):
+                self.places.add(self._table.place_of(start.class_))
+                self.container.start(occasion, start)
+
+    def _defined_in(self, place: Place) -> list[int]:
+        return [x for x in self._table.classes_in(place) if self._linking.binding.class_traits[x] & DEFINED]
+
+    def _linked(self, loader: Loader, name: str) -> int | None:
+        class_ = self._table.find(loader, name)
+        return class_ if class_ is not None and self._linking.binding.is_linked(class_) else None
+
+    def _add_application(self, own: list[int], mains: list[int]) -> None:
+        levels = dict.fromkeys(own, Level.DIRECT)
+        for main in mains:
+            for class_, level in self._components_beside(main):
+                levels[class_] = min(level, levels.get(class_, level))
+        self.container.note_beans_of(levels)
+        for class_ in self._unguarded(list(levels)):
+            self._annotations |= self.container.index.anywhere_in(class_)
+            self.container.add(class_, Occasion(levels[class_]))
+        for main in mains:
+            self._add_main(main)
         for root in self.roots:
             if not root.is_main:
-                self._add(self._table.find(root.loader, root.name), root.level, with_nested=root.place is not None)
+                self.container.add(self._table.find(root.loader, root.name), Occasion())
 
-    def _applies(self, root: Root) -> bool:
-        class_ = self._table.find(root.loader, root.name)
-        return class_ is None or class_ == MISSING or self._condition(class_) != Condition.FAILS
+    def _add_main(self, class_: int) -> None:
+        hierarchy = self._linking.hierarchy
+        if not hierarchy.loads(class_):
+            return
+        main = next((x for signature in _MAINS if (x := resolve_method(hierarchy, class_, signature)) != NONE), None)
+        if main is None:
+            self.container.add(class_, Occasion())  # a job or plugin that some platform calls
+        elif self._summary.member_flags[main] & STATIC:
+            self.container.start(Occasion(), Start(class_, (main,), "initialise"))
+        else:
+            self.container.start(Occasion(), Start(class_, (main,), "construct"))
 
-    def _condition(self, class_: int) -> Condition:
-        file = self._table.file(class_) if self._summary.class_flags[class_] & ANNOTATED else None
-        if file is None:
-            return Condition.HOLDS
-        return condition_of(annotations_of(file, file.attributes), self._engine, self._table.loader_of(class_))
+    def _components_beside(self, main: int) -> Iterator[tuple[int, int]]:
+        """Those in the jar of a main class, with their levels. Frameworks search the main class's package."""
+        place = self._table.place_of(main)
+        if place.element.own:
+            return
+        package = package_of(self._table.name(main))
+        product = "/".join(package.split("/")[:_PRODUCT_DEPTH])
+        for shard in self._table.shards[place]:
+            for class_ in self._summary.classes_with(shard, ANNOTATED):
+                home = package_of(self._table.name(class_))
+                # The rest of the jar may be libraries that were merged into it.
+                if not _is_under(home, product) and self._has_its_framework(place, class_):
+                    continue
+                if self._linking.binding.class_traits[class_] & DEFINED and self.container.is_component(class_):
+                    yield class_, Level.DIRECT if _is_under(home, package) else LISTED
 
-    def _add_own(self, own: list[int], places: list[Place]) -> None:
+    def _has_its_framework(self, place: Place, class_: int) -> bool:
+        annotations = self.container.index.anywhere_in(class_) & self.container.component_annotations
+        return any(place.entry.has_class(internal_name(name)) for name in annotations)
+
+    def _unguarded(self, classes: list[int]) -> list[int]:
         """Own code that other own code takes care to guard is left to be reached through those guards."""
-        shards = [shard for place in places for shard in self._table.shards[place]]
-        uses = GuardableUses(self._linking.links, shards, own)
-        self._method_levels |= {x: None for x, sites in uses.of_member.items() if self._guards.all_guarded(sites)}
-        conditional = [class_ for class_ in own if self._mentions_a_condition(class_)]
-        left_out = [class_ for class_ in conditional if self._condition(class_) == Condition.FAILS]
+        if not classes:
+            return []
+        shards = [shard for place in self._application for shard in self._table.shards[place]]
+        uses = GuardableUses(self._linking.links, shards, classes)
+        self.container.uncalled |= {x for x, sites in uses.of_member.items() if self._guards.all_guarded(sites)}
+        left_out = [class_ for class_ in classes if self.container.condition(class_) == Outcome.FAILS]
         left_out += [class_ for class_, sites in uses.of_class.items() if self._guards.all_guarded(sites)]
         names = set(map(self._table.name, left_out))
-        self.components = {x: Level.DIRECT for x in own if not names or not _is_within(self._table.name(x), names)}
-        for class_ in conditional:
-            self._check_methods(class_)
+        return [x for x in classes if not names or not _is_within(self._table.name(x), names)]
 
-    def _mentions_a_condition(self, class_: int) -> bool:
-        summary = self._summary
-        rows = range(summary.first_mention[class_], summary.first_mention[class_ + 1])
-        is_annotated = summary.class_flags[class_] & ANNOTATED != 0
-        return is_annotated and any(_CONDITION.search(summary.type_name(summary.mentions[row])) for row in rows)
-
-    def _add(self, class_: int | None, level: int, *, with_nested: bool) -> None:
-        if class_ is None or not self._linking.binding.is_linked(class_) or class_ in self.components:
+    def _add_resources(self, rule: Resource) -> None:
+        if any(name == rule.unless_property for name, _ in self._engine.launch.vm.properties):
             return
-        condition = self._condition(class_)
-        if condition == Condition.FAILS:
+        names = dict.fromkeys([self._engine.launch.application, *(place.loader for place in self._application)])
+        for loader in (self._engine.loaders[name] for name in names):
+            is_in_use = not rule.when or not self._annotations.isdisjoint(rule.when)
+            after = () if is_in_use else tuple(x for use in rule.when for x in self._events_of(loader, use))
+            if (is_in_use or after) and applies(rule, self._engine, loader):
+                for name, place, resource in named_by(rule, self._engine, loader, self._application):
+                    self._add_named(rule, Root(name, loader, resource, place, after=after))
+
+    def _events_of(self, loader: Loader, use: str) -> list[AtEvent]:
+        """What shows that a class, or `class#method`, is used."""
+        name, _, method = use.partition("#")
+        class_ = self._table.find(loader, internal_name(name))
+        if class_ is None or class_ == MISSING:
+            return []
+        if method:
+            return [AtEvent(Event.ENTER, x) for x in self._methods_named(class_, (method,))]
+        return [AtEvent(Event.USE_PLATFORM if self._linking.binding.is_platform(class_) else Event.VERIFY, class_)]
+
+    def _methods_named(self, class_: int, names: Names) -> Iterator[int]:
+        """Its own, and those that it inherits."""
+        hierarchy = self._linking.hierarchy
+        for name in map(hash_text, names if hierarchy.loads(class_) else ()):
+            for holder in hierarchy.ancestors_of(class_):
+                for method in self._summary.members_of(holder):
+                    signature = self._summary.member_signature[method]
+                    if is_named(signature, name) and (
+                        holder == class_ or select_method(hierarchy, class_, signature) == method
+                    ):
+                        yield method
+
+    def _add_named(self, rule: Resource, root: Root) -> None:
+        class_ = self._linked(root.loader, root.name)
+        if rule.must_load and (class_ is None or self.container.condition(class_) == Outcome.HOLDS):
+            self.roots.append(root)
+        if class_ is None:
             return
-        if condition == Condition.UNKNOWN and level != Level.DIRECT:
-            level = UNDECIDED
-        self.components[class_] = level
-        self._check_methods(class_)
-        file = self._table.file(class_)
-        if file and with_nested and (annotations := annotations_of(file, file.attributes)):
-            siblings = self._table.place_of(class_).entry.packages[package_of(file.name)]
-            nested = [x for x in siblings if x.rpartition("$")[0] == file.name and not x[-1].isdigit()]
-            for name in nested + imported_by(annotations):
-                self._add(self._table.find(self._table.loader_of(class_), name), max(level, LISTED), with_nested=True)
+        occasion = Occasion(_LEVELS[rule.sureness], root.after)
+        if "*" in rule.calls:
+            self.container.add(class_, occasion)
+        else:
+            self.places.add(self._table.place_of(class_))
+            self.container.start(occasion, Start(class_, tuple(self._methods_named(class_, rule.calls)), "inject"))
 
-    def _check_methods(self, class_: int) -> None:
-        file = self._table.file(class_) if self._mentions_a_condition(class_) else None
-        for method in file.methods if file else ():
-            assert file
-            number = self._summary.first_member[class_] + method.number
-            condition = condition_of(
-                annotations_of(file, method.attributes), self._engine, self._table.loader_of(class_)
-            )
-            if condition == Condition.FAILS:
-                self._method_levels[number] = None
-            elif condition == Condition.UNKNOWN and not self._table.place_of(class_).element.own:
-                self._method_levels[number] = UNDECIDED
 
-    def enter(self, reach: Reach, level: int) -> None:
-        """Start the entry points of this level."""
-        # A condition that cannot be decided may well be there to keep the code from failing.
-        cause = Cause(
-            behind(UNGUARDED, Guard.GENERAL) if level == UNDECIDED else UNGUARDED, NONE, NONE, NONE, Edge.CALL
-        )
-        classes = [class_ for class_, own_level in self.components.items() if own_level == level]
-        for root in self.roots if level == Level.DIRECT else ():
-            class_ = self._table.find(root.loader, root.name)
-            if root.is_main and class_ is not None and self._linking.hierarchy.loads(class_):
-                mains = (resolve_method(self._linking.hierarchy, class_, signature) for signature in _MAINS)
-                if (main := next((method for method in mains if method != NONE), None)) is None:
-                    classes.append(class_)  # a job or plugin that some platform calls
-                else:
-                    reach.enter(main, cause)
-                    reach.initialise(class_, cause)
-        for class_ in filter(self._linking.hierarchy.loads, classes):
-            for method in self._callable_methods(class_):
-                if self._method_levels.get(method, level) == level:
-                    reach.enter(method, cause)
-            reach.construct(class_, cause, False)
-        for method, own_level in self._method_levels.items():
-            if own_level == level and self._linking.hierarchy.loads(self._summary.member_class[method]):
-                reach.enter(method, cause)
-
-    def _callable_methods(self, class_: int) -> list[int]:
-        summary = self._summary
-        premains = [x for x in (summary.declared(class_, signature) for signature in _PREMAINS) if x != NONE]
-        # An agent is called at `premain` alone.
-        return premains or summary.members_with(class_, METHOD | PRIVATE | SYNTHETIC, METHOD)
+def _is_under(package: str, parent: str) -> bool:
+    return not parent or f"{package}/".startswith(f"{parent}/")
 
 
 def _is_within(name: str, classes: set[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from cpscan.analysis.entry_points import EntryPoints
 from cpscan.analysis.failures.suspect import Arrival, AtEvent, AtSite, AtStart, AtStep, Trigger
+from cpscan.analysis.frameworks.starts import Starter
 from cpscan.analysis.linking import Linking
 from cpscan.analysis.providers import Providers
 from cpscan.core.columns import NONE
@@ -34,11 +35,13 @@ class Search:
         self._summary = linking.summary
         services = set(providers.services)
         reflection = Reflection(self.reach, components, providers.classes_seen_by, services, providers.for_the_jdk)
+        starter = Starter(entry_points.starts, self.reach)
         for level in range(Level.COUNT):
             self.reach.begin_level(level)
-            entry_points.enter(self.reach, level)
+            starter.extend()
             while True:
                 self.reach.exhaust()
+                starter.extend()
                 reflection.extend()
                 if self.reach.is_idle():
                     break

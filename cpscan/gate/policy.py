@@ -12,13 +12,10 @@ from cpscan.model.errors import InputError
 from cpscan.model.finding import Finding, Severity
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.request import Request
+from cpscan.model.shipped import PACKS
 from cpscan.model.verdict import FailOn, Level, Settings
 
 CONFIG_NAME = "cpscan.toml"
-
-# The wheel has the packs beside this file; a checkout has them at its top.
-_SHIPPED = Path(__file__).with_name("packs")
-PACKS = _SHIPPED if _SHIPPED.is_dir() else Path(__file__).parents[2] / "rules"
 
 
 class Policy:

@@ -22,12 +22,12 @@ def starting_failures(
     linking: Linking, entry_points: EntryPoints, classes: ClassFailures, introspection: IntrospectionFailures
 ) -> Iterator[Suspect]:
     for class_, level in entry_points.components.items():
-        # Spring Boot passes over most of what it lists and cannot load.
         if level == Level.DIRECT and (error := linking.error_of(class_)):
             yield Suspect(classes.of_error(error), _AT_ONCE)
     for root in entry_points.roots:
         found = linking.table.find(root.loader, root.name)
-        if found == MISSING and root.level == Level.DIRECT:
+        triggers = root.after or _AT_ONCE
+        if found == MISSING:
             failure = Failure(
                 kind=FailureKind.NO_CLASS,
                 throws=NOT_FOUND,
@@ -37,11 +37,13 @@ def starting_failures(
                 other=root.place.info if root.place else None,
                 stage=Stage("loading-named", root.named_by),
             )
-            yield Suspect(failure, _AT_ONCE)
-        elif root.is_main and found is not None and linking.binding.is_linked(found):
-            if error := linking.error_of(found):
-                yield Suspect(classes.of_error(error), _AT_ONCE)
-                continue
+            yield Suspect(failure, triggers)
+        elif found is None or not linking.binding.is_linked(found):
+            continue
+        elif error := linking.error_of(found):
+            yield Suspect(classes.of_error(error), triggers)
+        elif root.is_main:
             # The launcher finds `main` by reflection.
             for failure in introspection.of_listing(found, "getMethods"):
                 yield Suspect(replace(failure, stage=Stage("finding-main", binary_name(root.name))), _AT_ONCE)
+    yield from introspection.by_frameworks(entry_points.container)

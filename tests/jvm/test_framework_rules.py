@@ -1,0 +1,29 @@
+"""Entry points that no case can show, and the data in rules/frameworks."""
+
+import importlib
+import subprocess
+
+from msgspec.structs import astuple
+
+import cpscan
+from cpscan.analysis.frameworks.rules import shipped_rules
+from tests.jvm.kit import CASES, Jdk
+from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, ship
+from tests.jvm.trial import workspace
+
+
+def test_each_rule_names_a_case_that_a_jvm_judges():
+    importlib.import_module("tests.jvm.cases.frameworks")
+    cited = {f"frameworks.{rule.case}" for rules in astuple(shipped_rules()) for rule in rules}
+    assert cited
+    assert cited - {case.name for case in CASES} == set()
+
+
+def test_instance_main_runs_its_constructor(tmp_path, monkeypatch):
+    w = workspace(tmp_path, Jdk.of(25))
+    source = "package app; class Main { Main() { lib.Text.trim(); } void main() { } }"
+    command = [str(w.jdk.home / "bin/java"), *ship(w, source, TEXT, changed=[TEXT_WITHOUT_TRIM]), "app.Main"]
+    monkeypatch.chdir(w.root)
+    assert "NoSuchMethodError" in subprocess.run(command, capture_output=True, text=True).stderr
+    report = cpscan.scan(cpscan.Request(command=" ".join(command)), cpscan.Settings(no_config=True))
+    assert [x.throws for x in report.findings if x.severity == "error"] == ["NoSuchMethodError"]
