@@ -1,19 +1,19 @@
 """Entry points that no case can show, and the data in rules/frameworks."""
 
-import importlib
 import subprocess
 
 from msgspec.structs import astuple
 
 import cpscan
 from cpscan.analysis.frameworks.rules import shipped_rules
+from tests.jvm.cases.frameworks import SPRING, built_on
+from tests.jvm.judging import scan_faults
 from tests.jvm.kit import CASES, Jdk
 from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, ship
-from tests.jvm.trial import workspace
+from tests.jvm.trial import Trial, workspace
 
 
 def test_each_rule_names_a_case_that_a_jvm_judges():
-    importlib.import_module("tests.jvm.cases.frameworks")
     cited = {f"frameworks.{rule.case}" for rules in astuple(shipped_rules()) for rule in rules}
     assert cited
     assert cited - {case.name for case in CASES} == set()
@@ -27,3 +27,12 @@ def test_instance_main_runs_its_constructor(tmp_path, monkeypatch):
     assert "NoSuchMethodError" in subprocess.run(command, capture_output=True, text=True).stderr
     report = cpscan.scan(cpscan.Request(command=" ".join(command)), cpscan.Settings(no_config=True))
     assert [x.throws for x in report.findings if x.severity == "error"] == ["NoSuchMethodError"]
+
+
+def test_spring_reads_the_generic_type_of_a_bean(tmp_path):
+    w = workspace(tmp_path, Jdk.of(17))
+    shop = "package app; public class Shop { @Bean java.util.List<lib.Gone> all() { return null; } }"
+    build = built_on(SPRING, "new AnnotationConfigApplicationContext(Shop.class);", shop, culprit="lib.Gone")
+    trial = Trial(w, build(w))
+    assert trial.run().throws == "TypeNotPresentException"
+    assert list(scan_faults(trial, "TypeNotPresentException")) == []

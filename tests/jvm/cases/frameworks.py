@@ -36,7 +36,7 @@ UNWRAPPED = """try { %s } catch (Exception e) {
 GONE = "package lib; public class Gone { }"
 
 
-def on(jars, name, body, *sources, files=None, culprit="lib.Text", folder=""):
+def built_on(jars, body, *sources, files=None, culprit="lib.Text", folder=""):
     """`app` is the main class's jar and `mid` a library. `lib.Text.trim` and `lib.Gone` are gone at run time."""
 
     def build(w):
@@ -50,8 +50,12 @@ def on(jars, name, body, *sources, files=None, culprit="lib.Text", folder=""):
         path = ["app.jar", f"{folder}mid.jar", "lib.jar", *map(str, published)]
         return Run(["-cp", os.pathsep.join(path)], culprit=culprit)
 
+    return build
+
+
+def on(jars, name, *program, **how):
     # The frameworks do the same on every JDK, and are slow to start.
-    register(f"frameworks.{name}", build, since=17, until=17)
+    register(f"frameworks.{name}", built_on(jars, *program, **how), since=17, until=17)
 
 
 # Spring
@@ -79,8 +83,6 @@ spring("private_setter_of_a_library_bean", SHOP, TILL, bean(f"@Autowired private
 spring("private_lifecycle_method", SHOP, f"@javax.annotation.PostConstruct private void open() {TRIM}",
        jars=[*SPRING, ANNOTATIONS])  # fmt: skip
 spring("lists_the_methods_of_a_bean", SHOP, TILL, bean("private void unused(lib.Gone gone) { }"), culprit="lib.Gone")
-spring("reads_the_generic_type_of_a_bean", SHOP, "@Bean java.util.List<lib.Gone> all() { return null; }",
-       culprit="lib.Gone")  # fmt: skip
 ENABLE = """package mid; import java.lang.annotation.*;
     @Retention(RetentionPolicy.RUNTIME) @Import(Till.class) public @interface EnableTill { }"""
 spring("import_through_an_enable_annotation", f"@mid.EnableTill {SHOP}", "", ENABLE, bean(BROKEN_BEAN))
