@@ -13,7 +13,8 @@ from xml.sax.saxutils import escape
 from platformdirs import user_cache_path
 
 CACHE = user_cache_path("cpscan-benchmarks")
-SOURCES = Path(__file__).parent / "sources"
+ROOT = Path(__file__).resolve().parents[1]
+SOURCES = ROOT / "benchmarks/sources"
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 
 

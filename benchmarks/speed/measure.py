@@ -16,6 +16,7 @@ class Subject:
     title: str
     prepare: Callable[[Path], Command]  # called, untimed, before each run, with a folder that lasts through them all
     is_cpscan: bool = True
+    times_itself: bool = False  # it prints the seconds that count, which are a part of its run
 
 
 @dataclass
@@ -53,6 +54,13 @@ def warmed(folder: Path, *arguments: str | Path) -> Command:
     return command
 
 
+def prepare(subjects: Iterable[Subject]) -> None:
+    """Fetch and build what the subjects need."""
+    for subject in subjects:
+        with tempfile.TemporaryDirectory() as scratch:
+            subject.prepare(Path(scratch))
+
+
 def measure(subjects: Iterable[Subject], repeats: int, limit: float, slow: float) -> dict[Subject, Measurement]:
     """The first run gives the memory and warms the disk cache; `repeats` more, with no sampling, give the time.
 
@@ -75,11 +83,12 @@ def measure(subjects: Iterable[Subject], repeats: int, limit: float, slow: float
                 result.timed_out = outcome.status is None
                 result.peak_bytes = max(result.peak_bytes, outcome.peak_bytes)
                 last = result.fault or (turn == 0 and (outcome.seconds > slow or not repeats))
+                seconds = float(outcome.stdout) if subject.times_itself and not result.fault else outcome.seconds
                 if turn or last:
-                    result.times.append(outcome.seconds)
+                    result.times.append(seconds)
                 if last:
                     del pending[subject]
-                note(f"{subject.title}: {result.fault or f'{outcome.seconds:.2f} s'}")
+                note(f"{subject.title}: {result.fault or f'{seconds:.2f} s'}")
     return results
 
 

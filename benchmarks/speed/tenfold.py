@@ -12,8 +12,6 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.fetch import call, jars_in, once
 from benchmarks.jdks import java_home
 
@@ -39,12 +37,8 @@ def _roots(jars: list[Path]) -> re.Pattern[bytes]:
 
 def _renamed(data: bytes, roots: re.Pattern[bytes]) -> list[bytes]:
     places = [match.start() for match in roots.finditer(data)]
-    copy = np.frombuffer(data, np.uint8).copy()
-    copies = []
-    for letter in LETTERS:
-        copy[places] = ord(letter)
-        copies.append(copy.tobytes())
-    return copies
+    pieces = [data[before + 1 : place] for before, place in zip([-1, *places], [*places, len(data)])]
+    return [letter.encode().join(pieces) for letter in LETTERS]
 
 
 def _copy(folder: Path, roots: re.Pattern[bytes], jar: Path) -> None:
