@@ -1,0 +1,1 @@
+from tests.gate.conftest import empty_folder  # noqa: F401

@@ -1,0 +1,68 @@
+"""Nothing reads a message that cpscan wrote."""
+
+import ast
+import hashlib
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import cpscan
+from cpscan.checks import registry
+from tests.design.mazes import maze, request_for
+from tests.design.source import nodes
+
+WORDING = ("message", "why", "fix")
+# These take the JVM's errors apart, which they call `error` or, in its own class, `self`.
+READERS_OF_LOGS = ("diagnosis/", "api/diagnosis.py")
+# These break the rule today, and each leaves the list when it is mended. None of them bears on a scan's verdict.
+KNOWN_BREACHES = {
+    "diagnosis/reported.py: failure.message == error.message",
+    "output/evidence.py: 'order' not in finding.why",
+    "output/gitlab.py: digest.names[path] not in finding.message",
+}
+
+
+def inspected(node):
+    """The values that a node compares, cuts, searches or matches."""
+    match node:
+        case ast.Compare(left, _, others):
+            return [left, *others]
+        case ast.Subscript(value) | ast.Match(value):
+            return [value]
+        case ast.Call(ast.Attribute(_, "search" | "match" | "fullmatch" | "findall" | "finditer"), arguments):
+            return arguments
+        case ast.Call(ast.Attribute(value, method)) if method != "format":
+            return [value]
+    return []
+
+
+def test_no_code_looks_into_wording():
+    found = set()
+    for module, node in nodes():
+        for value in inspected(node):
+            if isinstance(value, ast.Attribute) and value.attr in WORDING:
+                is_the_jvms = module.startswith(READERS_OF_LOGS) and ast.unparse(value.value) in ("error", "self")
+                if not is_the_jvms:
+                    found.add(f"{module}: {ast.unparse(node)}")
+    assert found == KNOWN_BREACHES
+
+
+def test_other_words_give_the_same_verdict_plan_and_baseline(monkeypatch):
+    request = request_for([*maze(0), "whole.jar"])
+
+    def outcome(baseline):
+        report = cpscan.scan(request)
+        cpscan.scan(request, baseline=baseline, update_baseline=True)
+        findings = {(x.fingerprint, x.rule, x.severity, x.remedies) for x in report.findings}
+        return {x.message for x in report.findings}, findings, Path(baseline).read_text()
+
+    def garbled(finding):
+        return replace(finding, **{x: hashlib.sha256(getattr(finding, x).encode()).hexdigest() for x in WORDING})
+
+    messages, *expected = outcome("plain.json")
+    assert any(severity == "error" and remedies for _, _, severity, remedies in expected[0])
+    findings_of = registry._findings
+    monkeypatch.setattr(registry, "_findings", lambda *arguments: map(garbled, findings_of(*arguments)))
+    other_messages, *found = outcome("garbled.json")
+    assert messages.isdisjoint(other_messages)
+    assert found == expected
