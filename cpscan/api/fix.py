@@ -10,7 +10,8 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from cpscan.api import gaps
-from cpscan.api.analysis import model_for_fixing, published_for
+from cpscan.api.analysis import check_all
+from cpscan.api.planning import model_of, published_for
 from cpscan.api.queries import Progress, Target, prepare
 from cpscan.api.session import Session
 from cpscan.fixes.conflicts import is_about_linking, modules_of
@@ -21,10 +22,11 @@ from cpscan.fixes.resolving import BuildTrials
 from cpscan.fixes.search import Search
 from cpscan.fixes.trials import ModelTrials, Trials
 from cpscan.gate.policy import Policy
-from cpscan.inputs.builds import repositories
+from cpscan.inputs.builds import lookups
 from cpscan.inputs.builds.editing import write_all
 from cpscan.inputs.builds.mirror import Mirror
 from cpscan.inputs.builds.project_input import ProjectInput, project_input
+from cpscan.inputs.builds.repositories import Repositories, Tool
 from cpscan.inputs.builds.tool import run_tool
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
@@ -54,7 +56,8 @@ def fix(
         session = session.beside(replace(session.request, build_args=(*session.request.build_args, "--offline")))
     project = project_input(session.request, session.launches)
     tool = None if offline else _tool(project, session.request)
-    model = model_for_fixing(session, policy, repositories.Repositories(published_for(session), tool))
+    checked = check_all(session, policy, [rule for rule in policy.rules if rule != "banned"])
+    model = model_of(checked, policy, Repositories(published_for(session), tool))
     _refuse_unknown(keep, model.start)
     if not project:
         result, _ = _search(model, model, policy, keep)
@@ -138,11 +141,11 @@ def _notes(troubles: Sequence[Trouble], model: ModelTrials, keep: Sequence[str])
                 yield f"the versions of {module} could not be listed: {reason}"
 
 
-def _tool(project: ProjectInput | None, request: Request) -> repositories.Tool | None:
+def _tool(project: ProjectInput | None, request: Request) -> Tool | None:
     if project and project.tool == "Gradle":
-        return repositories.gradle(project.folder, project.gradle_paths, request)
+        return lookups.gradle(project.folder, project.gradle_paths, request)
     if project or shutil.which("mvn"):
-        return repositories.maven(project.root if project else None, request)
+        return lookups.maven(project.root if project else None, request)
     log.warning("mvn is not on PATH, so only the jars on disk can be tried")
     return None
 

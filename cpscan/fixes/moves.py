@@ -55,9 +55,10 @@ class Moves:
             yield from filter(None, self._versions())
         else:
             yield from self.rearrangements()
-            # A link that nothing is seen to reach is worth no search, and no downgrade.
+            # A link that nothing is seen to reach is worth no search, and no downgrade that was not asked for.
             targets = (x for x in self._targets(self._sides()) if self._is_own_doing(x.library))
-            yield from filter(None, (self._move(x) for x in targets if is_newer(x.version, x.library.version)))
+            targets = (x for x in targets if is_newer(x.version, x.library.version) or self._is_kept(x.library))
+            yield from filter(None, map(self._move, targets))
 
     def rearrangements(self) -> Iterator[Move]:
         """The removals and changes of order that the check suggests, where the user can carry them out."""
@@ -140,9 +141,8 @@ class Moves:
         """One of each family, if nothing holds that family where it is."""
         found: dict[str, Library] = {}
         for library in filter(None, libraries):
-            family = self._libraries.family(library)
-            if all(member.module not in self._options.keep for member in family):
-                found.setdefault(family[0].module, library)
+            if not self._is_kept(library):
+                found.setdefault(self._libraries.family(library)[0].module, library)
         return list(found.values())[:_MOST_SIDES]
 
     def _pinned(self) -> list[Library]:
@@ -170,8 +170,7 @@ class Moves:
         """First what joins a kept version. Then the fewest edits, then the same major version, then an upgrade."""
         steps = self._model.steps.draft(move)[1]
         leaps = len(move) > 1 and line_of(target.version)[0] != line_of(target.library.version)[0]
-        is_kept = any(member.module in self._options.keep for member in self._libraries.family(target.library))
-        return not is_kept, len(steps), leaps, is_newer(target.library.version, target.version)
+        return not self._is_kept(target.library), len(steps), leaps, is_newer(target.library.version, target.version)
 
     def _is_retreat(self, target: _Target) -> bool:
         """A downgrade, unless it only lifts a pin or brings a jar back into step with its family."""
@@ -182,6 +181,10 @@ class Moves:
 
     def _may_retreat(self, move: Move) -> bool:
         return self._options.thorough or len(move) == 1
+
+    def _is_kept(self, library: Library) -> bool:
+        """It, or one of its family."""
+        return any(member.module in self._options.keep for member in self._libraries.family(library))
 
     def _is_declared(self, library: Library) -> bool:
         return bool(self._build and self._build.declares(library.module))
@@ -200,9 +203,11 @@ class Moves:
         movers = [target.library, *self._relatives_to_move(target)]
         versions = {target.library: target.version} if target.is_published else {}
         lists = self._model.repositories.versions(x.module for x in movers if x not in versions)
+        staying = (x.version for x in self._libraries.family(target.library) if x not in movers)
+        family_version = max([target.version, *staying], key=maven_order)
         for library in movers:
             # A member with no such release did not exist yet, or has been merged into another.
-            if library not in versions and (version := counterpart(target.version, lists[library.module])):
+            if library not in versions and (version := counterpart(family_version, lists[library.module])):
                 versions[library] = version
         changes = tuple(
             Change(

@@ -1,6 +1,7 @@
 """From changes to jars to the steps that make them: edits to a build, or plain instructions."""
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec.structs import replace
 
@@ -8,14 +9,17 @@ from cpscan.fixes.advice import Advisor, BuildAdvisor
 from cpscan.fixes.outcomes import Scanned, State
 from cpscan.inputs.builds.declarations import module_of
 from cpscan.inputs.builds.editing import Draft, Wanted
-from cpscan.inputs.builds.gradle_editor import GradleEditor
-from cpscan.inputs.builds.pom_editor import PomEditor
 from cpscan.model.entry import short_name
 from cpscan.model.finding import Remedy
 from cpscan.model.plan import Change, Step
+from cpscan.model.releases import line_of
 from cpscan.model.version import maven_order
 
-Editor = PomEditor | GradleEditor
+if TYPE_CHECKING:
+    from cpscan.inputs.builds.gradle_editor import GradleEditor
+    from cpscan.inputs.builds.pom_editor import PomEditor
+
+Editor: TypeAlias = "PomEditor | GradleEditor"
 
 
 class Steps:
@@ -31,7 +35,7 @@ class Steps:
             self._advisors[scanned] = Advisor(scanned.launch)
         return self._advisors[scanned]
 
-    def reader(self, classpath: str) -> Editor | None:
+    def reader(self, classpath: str) -> "Editor | None":
         """For asking what the build declares."""
         if classpath not in self._readers:
             scanned = next(x for x in self._start.scans if x.launch.name == classpath)
@@ -66,6 +70,9 @@ def in_words(change: Change) -> str:
 
 
 def _editor(build: BuildAdvisor, scanned: Scanned, draft: Draft) -> Editor:
+    from cpscan.inputs.builds.gradle_editor import GradleEditor
+    from cpscan.inputs.builds.pom_editor import PomEditor
+
     if build.build.language == "maven":
         return PomEditor(build.files, scanned.published, draft)
     return GradleEditor(build.files, draft)
@@ -83,9 +90,9 @@ def _wanted(change: Change, all_changes: Sequence[Change], scanned: Scanned, for
     }
     # Where a dependent moves, this one mostly moves with it. If it does not, it is forced in a second try.
     follows = bool(dependents) and dependents <= moved.keys()
-    return Wanted(
-        library.coordinate, change.new, max(moved.values(), key=maven_order), len(moved) == 1, follows, is_forced
-    )
+    staying = (x.version for x in libraries.family(library) if x.module not in moved)
+    in_line = (version for version in (*moved.values(), *staying) if line_of(version) == line_of(change.new))
+    return Wanted(library.coordinate, change.new, max(in_line, key=maven_order), len(moved) == 1, follows, is_forced)
 
 
 def _rearrange(change: Change, scanned: Scanned, build: BuildAdvisor, editor: Editor, draft: Draft) -> Step:

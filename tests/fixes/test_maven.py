@@ -1,5 +1,6 @@
 """`cpscan fix` with real Maven. A JVM judges the edited project."""
 
+import os
 import subprocess
 import zipfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from tests.fixes.shop import BOM, CORE, EXTRA, REPORT, TEXT, managed, runs
 from tests.inputs import making
 from tests.inputs.making import dependencies, pom, write
 from tests.inputs.real_builds import PARENT, files_under
+from tests.support.published import artifact
 from tests.support.tools import program
 
 
@@ -102,3 +104,18 @@ def test_bare_jars_get_a_plan_and_no_edit(repository, work):
     result = making.cpscan_json("fix", "classes", "lib", *options)
     assert [step["text"] for step in result["plan"]["steps"]] == [f"use {REPORT}:2.1 in place of 1.0"]
     assert (result["written"], result["diff"], files_under(work)) == ([], "", untouched)
+
+
+def test_under_spring_boots_bom_the_rest_of_jackson_follows_a_kept_databind():
+    databind = "com.fasterxml.jackson.core:jackson-databind"
+    boot = managed("org.springframework.boot:spring-boot-dependencies:2.7.18:import")
+    write("pom.xml", pom("demo:shop", boot + dependencies(f"{databind}:2.19.1")))
+    body = "public static void main(String[] a) { new com.fasterxml.jackson.databind.ObjectMapper(); }"
+    source = write("src/main/java/shop/Main.java", f"package shop; public class Main {{ {body} }}")
+    jars = os.pathsep.join(
+        str(artifact(f"com.fasterxml.jackson.core:jackson-{x}:2.19.1")) for x in ("databind", "core")
+    )
+    subprocess.run([program("javac"), "-cp", jars, "-d", "target/classes", source], check=True)
+    (step,) = cpscan.fix(keep=[databind], write=True).plan.steps
+    assert step.text == "import the BOM com.fasterxml.jackson:jackson-bom 2.19.1, ahead of any other"
+    assert runs("Main")

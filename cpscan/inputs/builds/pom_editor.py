@@ -49,7 +49,8 @@ class PomEditor:
         return management.version if management else None
 
     def set_versions(self, wanted: Sequence[Wanted]) -> list[Step]:
-        return [step for one in wanted for step in self._set_version(one)]
+        boms = list(filter(None, map(self._bom_above, wanted)))
+        return [step for one in wanted for step in self._set_version(one, boms)]
 
     def remove(self, jar: Coordinate, declarations: Sequence[Dependency]) -> bool:
         """Deletes the jar's own declarations and excludes it from the others. False if one was not found."""
@@ -73,7 +74,7 @@ class PomEditor:
         pom.add(pom.root, _DIRECT, snippets.maven_dependency(jar, known), first=True)
         return True
 
-    def _set_version(self, wanted: Wanted) -> list[Step]:
+    def _set_version(self, wanted: Wanted, boms: Sequence[Coordinate]) -> list[Step]:
         module = wanted.jar.module
         if version := self._version_in(_DIRECT, module):
             return [self._change(version, module, wanted, share=not wanted.forced)]
@@ -84,8 +85,9 @@ class PomEditor:
         if management := self._from_outside(module):
             return [self._overrule(management, wanted)]
         if declaring := [x for x in self._siblings(module) if x.declares(module)]:
-            return [step for sibling in declaring for step in sibling._set_version(wanted)]
-        return [] if wanted.follows else [self._import(self._bom_above(wanted), wanted) or self._pin(wanted)]
+            return [step for sibling in declaring for step in sibling._set_version(wanted, boms)]
+        bom = next((bom for bom in boms if _is_released_with(bom, wanted.jar)), None)
+        return [] if wanted.follows else [self._import(bom, wanted) or self._pin(wanted)]
 
     def _change_pin(self, version: Node, wanted: Wanted) -> Step:
         module, entry = wanted.jar.module, self._entry(_MANAGED, wanted.jar.module)

@@ -1,0 +1,69 @@
+"""The scanned classpaths as the search for a plan needs them."""
+
+import os
+from functools import lru_cache
+
+from cpscan.analysis.analysis import Analysis
+from msgspec.structs import replace
+
+from cpscan.api.checked import Checked
+from cpscan.api.listing import classpath_of
+from cpscan.api.session import Session
+from cpscan.checks.linkage import RULES as LINKAGE_RULES
+from cpscan.checks.registry import run_checks
+from cpscan.fixes.outcomes import Scanned, State
+from cpscan.fixes.planning import ScanPlan
+from cpscan.fixes.trials import ModelTrials
+from cpscan.gate.ignores import Ignores
+from cpscan.gate.policy import Policy
+from cpscan.inputs.builds.maven_repository import local_repository
+from cpscan.inputs.builds.published import Published
+from cpscan.inputs.builds.repositories import Repositories
+from cpscan.model.identity import Artifacts
+from cpscan.model.report import Classpath
+from cpscan.model.verdict import entries_of
+
+
+def with_plan(checked: Checked, session: Session, policy: Policy) -> list[Classpath]:
+    """The classpaths with the plan that the files on disk allow, and each finding with its part of it."""
+    model = model_of(checked, policy, Repositories(published_for(session)))
+    planned = ScanPlan(model, checked.rules)
+    advised = []
+    for classpath, scanned in zip(checked.classpaths, model.start.scans, strict=True):
+        findings = tuple(map(planned.advise, scanned.troubles("info")[: len(classpath.findings)]))
+        advised.append(replace(classpath, findings=findings, plan=planned.plan if planned.mends(scanned) else None))
+    return advised
+
+
+def published_for(session: Session) -> Published:
+    files = (launch.build.file for launch in session.launches if launch.build and launch.build.file)
+    return Published(local_repository(session.request, os.path.dirname(next(files, "./"))))
+
+
+def model_of(checked: Checked, policy: Policy, repositories: Repositories) -> ModelTrials:
+    """A change is always judged by linking too, whichever rules were asked for."""
+    harmless = {situation for situation, level in policy.levels.items() if level in ("info", "off")}
+    needed = {rule for rule, _ in policy.levels.keys() - harmless}.intersection(checked.rules) | set(LINKAGE_RULES)
+    unchecked = needed.difference(checked.rules)
+    may_have_plan = any(policy.grade(x) != "info" for classpath in checked.classpaths for x in classpath.findings)
+
+    def check(analysis: Analysis) -> Classpath:
+        return _graded(classpath_of(analysis.engine, tuple(run_checks(analysis, needed, harmless))), policy)
+
+    scans = []
+    for number, classpath in enumerate(checked.classpaths):
+        more = run_checks(checked.analysis(number), unchecked, harmless) if unchecked and may_have_plan else []
+        graded = _graded(replace(classpath, findings=(*classpath.findings, *more)), policy)
+        scans.append(Scanned(checked.launches[number], graded, repositories.published))
+    return ModelTrials(State((), tuple(scans)), lru_cache(maxsize=4)(checked.analysis), check, repositories)
+
+
+def _graded(classpath: Classpath, policy: Policy) -> Classpath:
+    """No plan goes out of its way for a finding that the user ignores."""
+    findings = [
+        replace(finding, severity=policy.grade(finding), fingerprint=str(position))
+        for position, finding in enumerate(classpath.findings)
+    ]
+    ignored = Ignores(policy).reasons(findings, Artifacts(entries_of(classpath)))
+    graded = (replace(x, severity="info" if x.fingerprint in ignored else x.severity, fingerprint="") for x in findings)
+    return replace(classpath, findings=tuple(graded))
