@@ -3,9 +3,9 @@
 import os
 from functools import lru_cache
 
-from cpscan.analysis.analysis import Analysis
 from msgspec.structs import replace
 
+from cpscan.analysis.analysis import Analysis
 from cpscan.api.checked import Checked
 from cpscan.api.listing import classpath_of
 from cpscan.api.session import Session
@@ -14,6 +14,7 @@ from cpscan.checks.registry import run_checks
 from cpscan.fixes.outcomes import Scanned, State
 from cpscan.fixes.planning import ScanPlan
 from cpscan.fixes.trials import ModelTrials
+from cpscan.gate import bans
 from cpscan.gate.ignores import Ignores
 from cpscan.gate.policy import Policy
 from cpscan.inputs.builds.maven_repository import local_repository
@@ -59,10 +60,11 @@ def model_of(checked: Checked, policy: Policy, repositories: Repositories) -> Mo
 
 
 def _graded(classpath: Classpath, policy: Policy) -> Classpath:
-    """No plan goes out of its way for a finding that the user ignores."""
+    """No plan goes out of its way for a finding that the user ignores, and none brings in a banned artifact."""
+    banned = bans.banned(classpath, [ban for ban in policy.bans if not ban.package], {})
     findings = [
         replace(finding, severity=policy.grade(finding), fingerprint=str(position))
-        for position, finding in enumerate(classpath.findings)
+        for position, finding in enumerate([*classpath.findings, *banned])
     ]
     ignored = Ignores(policy).reasons(findings, Artifacts(entries_of(classpath)))
     graded = (replace(x, severity="info" if x.fingerprint in ignored else x.severity, fingerprint="") for x in findings)

@@ -18,8 +18,7 @@ from cpscan.inputs.launches import loader_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.edit import Add, Edit, Replace
-from cpscan.model.entry import short_name
+from cpscan.model.edit import Add, Edit, Remove, Replace
 from cpscan.model.errors import FormatError
 from cpscan.model.launch import Element, Launch
 from cpscan.model.plan import Change
@@ -55,9 +54,12 @@ class ModelTrials:
 
     def probe(self, scanned: Scanned, entry: str, coordinate: Coordinate) -> Scanned | None:
         """One classpath with one jar swapped. None if that jar is not to be had."""
-        if not (self.repositories.published.jar(coordinate) and loader_with(scanned.launch, entry)):
+        if not self.repositories.published.jar(coordinate):
             return None
-        return self.scan(self.analyse(edited(scanned.launch, self._replacement(entry, coordinate))))
+        launch = scanned.launch
+        for edit in self._swap(launch, entry, coordinate):
+            launch = edited(launch, edit, [entry] if isinstance(edit, Remove) else ())
+        return self.scan(self.analyse(launch))
 
     def analyse(self, launch: Launch) -> Analysis:
         """For a launch that no list of edits leads to, such as one that a build tool has resolved anew."""
@@ -123,23 +125,36 @@ class ModelTrials:
 
     def _edits_for(self, change: Change, number: int, launch: Launch) -> Sequence[Edit]:
         scanned = self.start.scans[number]
+        named = self.analysis_of(number).named_by_manifests
         if change.action == "set-version":
             moved = _moved_by(change, scanned)
-            if fixed := next((x for x in moved if not loader_with(scanned.launch, x.path)), None):
-                raise Blocked(f"a manifest names {short_name(fixed.path)}, so it cannot be swapped for another file")
-            return [self._replacement(x.path, x.at(change.new)) for x in moved if loader_with(launch, x.path)]
+            left = (x for x in moved if loader_with(launch, x.path) or x.path in named.difference(launch.removed))
+            return [edit for x in left for edit in self._swap(launch, x.path, x.at(change.new))]
         if change.action == "add":
-            coordinate = change.coordinate
-            beside = loader_of(launch).path[-1].path
-            return [Add(beside, self._jar(coordinate), coordinate)] if launch.name in change.classpaths else []
-        if launch.name not in change.classpaths and not (launch.build and change.action == "remove"):
-            return []
-        graph = self.steps.advisor(scanned).whole_graph
-        return rearrangement(change, launch, graph, self.analysis_of(number).named_by_manifests)
+            return [self._addition(launch, change.coordinate)] if launch.name in change.classpaths else []
+        if launch.name in change.classpaths or (change.action == "remove" and self._loses_it_too(scanned, change)):
+            return rearrangement(change, launch, self.steps.advisor(scanned).whole_graph, named)
+        return []
 
-    def _replacement(self, entry: str, coordinate: Coordinate) -> Replace:
+    def _loses_it_too(self, scanned: Scanned, removal: Change) -> bool:
+        """A file is gone for every application. A dependency is gone for the modules that share its declaration."""
+
+        def declarations(module: Scanned) -> set[str | None]:
+            build = self.steps.advisor(module).build
+            node = build.node_of(removal.entry) if build else None
+            return {build.files.file_of(edge.source) for edge in build.declarations(node)} if build and node else set()
+
+        edited_modules = (x for x in self.start.scans if x.launch.name in removal.classpaths)
+        return not scanned.launch.build or any(declarations(x) & declarations(scanned) for x in edited_modules)
+
+    def _swap(self, launch: Launch, entry: str, coordinate: Coordinate) -> list[Edit]:
+        if not loader_with(launch, entry):  # only a manifest names it
+            return [Remove(entry), self._addition(launch, coordinate)]
         pom = self.repositories.published.pom(coordinate)
-        return Replace(entry, self._jar(coordinate), coordinate, tuple(pom.dependencies().items()) if pom else ())
+        return [Replace(entry, self._jar(coordinate), coordinate, tuple(pom.dependencies().items()) if pom else ())]
+
+    def _addition(self, launch: Launch, coordinate: Coordinate) -> Add:
+        return Add(loader_of(launch).path[-1].path, self._jar(coordinate), coordinate)
 
     def _jar(self, coordinate: Coordinate) -> str:
         if jar := self.repositories.published.jar(coordinate):

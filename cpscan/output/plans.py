@@ -85,7 +85,7 @@ def _verdict(result: Fix, style: Style) -> str:
             f"nothing was changed; `cpscan scan` explains the {count(len(result.problems), 'finding')}",
         )
     else:
-        word, text = "NOTHING TO FIX", "no finding fails the scan"
+        word, text = "NOTHING TO FIX", "no conflict between jars fails the scan"
     return f"{style(word, 'good' if result.passed else 'error')}: {style(text)}"
 
 

@@ -154,3 +154,11 @@ def test_a_file_keeps_its_mode(two_edits):
     os.chmod("a.gradle", 0o664)
     write_all(two_edits)
     assert (Path("a.gradle").read_text(), os.stat("a.gradle").st_mode & 0o777) == ("2.0", 0o664)
+
+
+def test_a_diff_shows_no_credentials():
+    script = BuildText(str(write("build.gradle", "version = '1.0'\npassword = 'hunter22'\n")))
+    properties = BuildText(str(write("gradle.properties", "version=1.0\nnexus=hunter22\n")))
+    for file in (script, properties):
+        file.replace(file.text.index("1.0"), file.text.index("1.0") + 3, "2.0")
+        assert "2.0" in file.diff() and "hunter22" not in file.diff()

@@ -6,7 +6,14 @@ import shutil
 import pytest
 
 import cpscan
+from cpscan.fixes.advice import Advisor
+from cpscan.fixes.edits import rearrangement
 from cpscan.fixes.trials import ModelTrials
+from cpscan.inputs.launches import flat
+from cpscan.model.coordinate import Coordinate
+from cpscan.model.finding import Finding, Remedy
+from cpscan.model.launch import Build, Dependency, Element
+from cpscan.model.plan import Change
 from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
 from tests.inputs.making import jar, write
 
@@ -99,3 +106,27 @@ def test_unrelated_removals_share_one_trial(repository, on_disk, monkeypatch):
     jars = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.5.2", f"{CORE}:1.4.1", f"{TEXT}:2.0", f"{TEXT}:1.0")
     assert len(steps(scan(repository, "Json", *jars))) == 2
     assert len(trials) == 1
+
+
+def test_a_jar_that_a_manifest_names_gets_another_version(repository, on_disk):
+    on_disk(f"{CORE}:1.5.2")
+    listed = " ".join(on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1"))
+    jar("app.jar", {"shop/Json.class": repository.old["shop/Json.class"]}, Main_Class="shop.Json", Class_Path=listed)
+    assert steps(cpscan.scan("app.jar")) == [f"use {CORE}:1.5.2 in place of 1.4.1"]
+
+
+def test_no_plan_brings_in_a_banned_version(repository, on_disk):
+    write("cpscan.toml", f'[[ban]]\nartifact = "{CORE}:1.5.2"\nreason = "withdrawn"')
+    on_disk(f"{CORE}:1.5.2")
+    assert steps(scan(repository, "Json", *on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1"))) is None
+
+
+def test_a_shaded_sibling_is_no_library_to_remove(repository):
+    sibling, coordinate = str(repository.jar(TEXT, "1.0")), Coordinate("org.text", "text", "1.0")
+    element = Element(sibling, coordinate, build_output=True, node=str(coordinate))
+    launch = flat([element], build=Build("maven", "app", (Dependency("app", str(coordinate)),)))
+    finding = Finding(
+        rule="r", kind="k", message="m", fix="", entries=(sibling,), remedies=(Remedy("remove", sibling),)
+    )
+    assert Advisor(launch).advise(finding).fix == ""
+    assert rearrangement(Change(action="remove", artifact=TEXT, entry=sibling), launch, launch.build) == ()

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from cpscan.model.launch import Location
+from cpscan.model.secrets import redact
 
 _WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -52,7 +53,9 @@ class BuildText:
     def diff(self) -> str:
         name = os.path.relpath(self.path).replace(os.sep, "/")
         before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.text, self._edited_text()))
-        lines = difflib.unified_diff(before, after, f"a/{name}", f"b/{name}")
+        # gradle.properties is a usual place for credentials, under any name, so none of its other lines is shown.
+        context = 0 if name.endswith(".properties") else 3
+        lines = map(redact, difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", n=context))
         return "".join(x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines)
 
     def _pending(self) -> list[tuple[int, int, str]]:

@@ -45,10 +45,6 @@ class BuildFiles:
         layout = gradle_layout.Layout([os.path.dirname(file)], "")
         return gradle_layout.build_file(layout.folder(owner.removeprefix("project ")))
 
-    def managing_file(self) -> str | None:
-        """Where a version can be set for all modules."""
-        return [*self._pom.lineage()][-1].path if self._pom else self.build.file
-
     def find(self, owner: str, node: str) -> Declaration | None:
         if not (file := self.file_of(owner)):
             return None
