@@ -32,11 +32,13 @@ class Case(NamedTuple):
     library: str  # the dependency that does not fit it
     page: str = "/item"
     options: tuple[str, ...] = ()
+    tool: str = ""  # the one build tool in which it crashes
 
 
 CASES = (
     Case("old springdoc", "3.5.3", "org.springdoc:springdoc-openapi-starter-webmvc-ui:2.5.0", "/v3/api-docs"),
-    Case("kept jackson-databind", "2.7.18", f"{DATABIND}:2.19.1", options=("--keep", DATABIND)),
+    # Gradle keeps Jackson in step by itself.
+    Case("kept jackson-databind", "2.7.18", f"{DATABIND}:2.19.1", options=("--keep", DATABIND), tool="Maven"),
     Case("old logback-core", "3.5.3", "ch.qos.logback:logback-core:1.2.13"),
 )
 
@@ -133,7 +135,7 @@ def main(names: list[str]) -> int:
     rows = []
     for case in CASES:
         for build, files_for in BUILDS.items():
-            if all(name in f"{case.name} {build}" for name in names):
+            if build.startswith(case.tool) and all(name in f"{case.name} {build}" for name in names):
                 note(f"{case.name}: {build}")
                 with tempfile.TemporaryDirectory() as scratch:
                     rows.append((case.name, build, *measure(case, files_for(case), Path(scratch))))
