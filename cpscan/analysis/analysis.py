@@ -25,6 +25,7 @@ from cpscan.model.finding import Difference
 from cpscan.model.flaws import Flaw, MisplacedJar, ModuleRefusal, SkippedEntry, StartRefusal
 from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
+from cpscan.model.merge import Merge
 from cpscan.model.overlaps import (
     DifferingResources,
     DuplicateDefinition,
@@ -257,6 +258,15 @@ class Analysis:
         failures = (group.worst[0] for group in self.failure_groups)
         crossings = (x for x in failures if x.kind is FailureKind.TWO_DEFINITIONS and x.status == "reached")
         return {frozenset([failure.holder, failure.other]) for failure in crossings}
+
+    @cached_property
+    def merge(self) -> Merge | None:
+        """The launch's, with the losses that the program meets marked."""
+        if self.launch.merge is None:
+            return None
+        from cpscan.analysis.merging import judged
+
+        return judged(self.launch.merge, self.prediction)
 
     @cached_property
     def references(self) -> "References":

@@ -9,7 +9,9 @@ from cpscan.checks import (
     duplicate_definition,
     launch_refused,
     linkage,
+    merged_jar,
     module_graph,
+    platform_faults,
     service_provider,
     shadowed_class,
     shadowed_resource,
@@ -24,7 +26,7 @@ Situation = tuple[str, str]  # a rule and one of its kinds
 
 
 def reads_all_classes(rules: Collection[str]) -> bool:
-    return broken_entry.RULE in rules or not set(rules).isdisjoint(linkage.RULES)
+    return not set(rules).isdisjoint([broken_entry.RULE, merged_jar.RULE, *linkage.RULES])
 
 
 def run_checks(analysis: Analysis, rules: Collection[str], needless: Collection[Situation] = ()) -> list[Finding]:
@@ -38,7 +40,8 @@ def run_checks(analysis: Analysis, rules: Collection[str], needless: Collection[
             analysis.start_comparing()
     # Jars that two loaders share can fail alike in both.
     distinct: dict[object, Finding] = {}
-    for finding in _findings(analysis, rules, needless):
+    findings = _findings(analysis, rules, needless)
+    for finding in platform_faults.excused(findings, analysis.entries) if analysis.launch.merge else findings:
         if finding.rule in rules or is_unread(finding):
             distinct.setdefault((finding.rule, finding.kind, finding.message, finding.entries), finding)
     return list(distinct.values())
@@ -65,6 +68,9 @@ def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[S
         yield from service_provider.check(analysis.providers, analysis.application_entries, analysis.knowledge)
     if shadowed_class.RULE in rules:
         yield from shadowed_class.check(analysis.shadows, analysis.differences, analysis.knowledge)
+    if merged_jar.RULE in rules and (merge := analysis.merge):
+        yield from merged_jar.check(merge, analysis.unreached_entries, analysis.providers, analysis.knowledge)
+        yield from merged_jar.lost_to_platform(merge, analysis.differences)
     if launch_refused.RULE in rules:
         yield from launch_refused.check(analysis.start_refusals)
     yield from module_graph.check(analysis.module_refusals)

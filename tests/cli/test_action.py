@@ -1,5 +1,6 @@
 """action.yml and its script."""
 
+import contextlib
 import json
 import re
 import shutil
@@ -98,3 +99,28 @@ def test_a_base_that_cannot_be_compared_excuses_nothing(example, installed):
     process("git", "init", "-q")
     outcome, _ = step("scan", args="app.jar", base="absent")
     assert (outcome.status, "::warning title=cpscan::the base revision" in outcome.out) == (1, True)
+
+
+def test_a_pull_request_fails_only_for_what_it_adds(example, installed):
+    """The checkout is shallow, as actions/checkout leaves it."""
+
+    def git(*arguments):
+        outcome = process("git", "-c", "user.name=t", "-c", "user.email=t@example.org", *arguments)
+        assert outcome.status == 0, outcome
+        return outcome.out.strip()
+
+    def commit(*paths):
+        git("add", *paths)
+        git("commit", "--allow-empty", "-m", "work")
+        return git("rev-parse", "HEAD")
+
+    git("init")
+    healthy = commit("app.jar", "lib", ":!lib/text-utils-1.0.jar")
+    broken = commit("lib")
+    commit("lib")
+    git("clone", "--depth=1", Path.cwd().as_uri(), "checkout")
+    Path("checkout/runner").symlink_to(Path("runner").absolute())
+    with contextlib.chdir("checkout"):
+        assert step("scan", args="lib/* --main=report.Export", base=broken)[0].status == 0
+        assert step("scan", args="lib/* --main=report.Export", base=healthy)[0].status == 1
+    assert "text-utils-1.0.jar" in Path("runner/summary").read_text().partition("### cpscan: failed")[2]

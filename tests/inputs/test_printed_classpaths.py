@@ -113,6 +113,7 @@ def test_a_gradle_handover():
     assert [os.path.basename(x.path) for x in found.compile_only] == ["api.jar"]
     assert [(x.source, x.target, x.requested) for x in found.build.dependencies] == [(":app", "demo:a:1.0", "0.9")]
     assert loader(launch(handover(plugins=["war"]))).path[1].unordered == "WEB-INF/lib"
+    assert "merged-jar" in [gap.kind for gap in launch(handover(plugins=["com.gradleup.shadow"])).gaps]
 
 
 def test_a_gradle_handover_with_a_wrong_field():

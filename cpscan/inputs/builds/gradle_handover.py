@@ -14,10 +14,14 @@ from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.coordinates import coordinate_of, from_repository
 from cpscan.inputs.launches import flat
 from cpscan.model.errors import InputError
+from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch
 from cpscan.model.request import Request
 
 _SIGN = re.compile(r'\s*\{\s*"gradleProject"')
+_SHADOW_UNREAD = (
+    "the build hands over its classpath, and not how Shadow merges it; run `cpscan scan` in the project too"
+)
 _UNIQUE_SNAPSHOT = re.compile(r"(?<=-SNAPSHOT):\d{8}\.\d{6}-\d+$")
 
 
@@ -56,6 +60,7 @@ def read_handover(text: str, request: Request) -> Launch:
         java_home=build.java_home,
         compile_only=outputs.with_siblings(root, path, {root: [x for x in compiled_against if _is_needed(x, path)]}),
         build=build_of(file, folder, root, dependencies(_edges(build), root, cache)),
+        gaps=(Gap("merged-jar", _SHADOW_UNREAD),) if "com.gradleup.shadow" in build.plugins else (),
     )
 
 

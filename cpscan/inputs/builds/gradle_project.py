@@ -15,10 +15,10 @@ from cpscan.inputs.builds.gradle_modules import (
     unmatched,
 )
 from cpscan.inputs.builds.gradle_outputs import BuildOutputs
-from cpscan.inputs.builds.gradle_report import Classpath, Project, projects_in, suppliers_of
+from cpscan.inputs.builds.gradle_report import Classpath, File, Project, projects_in, suppliers_of
 from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.context import Context
-from cpscan.inputs.launches import choose, flat
+from cpscan.inputs.launches import choose, flat, loader_of
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
 
@@ -37,7 +37,25 @@ def read_project(folder: str, context: Context) -> list[Launch]:
     scanned = [candidates[path] for path in choose(aliases, request.project)]
     made = BuildOutputs([*projects, *suppliers_of(scanned, projects, folder, request)])
     cache = GradleCache(local_repository(request, folder))
-    return [launch for project in scanned for launch in _launches(project, folder, made, cache)]
+    return [
+        _as_shipped(launch, project, made, context)
+        for project in scanned
+        for launch in _launches(project, folder, made, cache)
+    ]
+
+
+def _as_shipped(launch: Launch, project: Project, made: BuildOutputs, context: Context) -> Launch:
+    if not (project.shadow and launch.build and len(project.classpaths) == 1):
+        return launch
+    from cpscan.inputs.shading import gradle_shadow, merging
+
+    files = {x.file: x for x in project.classpaths[0].files}
+    own = [x for x in loader_of(launch).path if x.own and not x.node]
+    bundled = [*own, *made.elements(files.get(file) or File(file) for file in project.shadow.bundled)]
+    recipe = gradle_shadow.recipe_of(
+        project.shadow, list(dict.fromkeys(bundled)), launch.build.language, context.archives
+    )
+    return merging.merged(launch, recipe, context)
 
 
 def _is_unmatched(project: Project) -> bool:

@@ -11,6 +11,7 @@ from cpscan.inputs.builds import gradle_layout
 from cpscan.inputs.builds.gradle_log import SIBLING, Edge, failure_in
 from cpscan.inputs.builds.tool import last_lines, run_tool
 from cpscan.model.errors import InputError
+from cpscan.model.merge import Relocation
 from cpscan.model.request import Request
 
 _SCRIPT = os.path.join(os.path.dirname(__file__), "report.init.gradle")
@@ -62,6 +63,24 @@ class Classpath(msgspec.Struct, rename="camel"):
     declared_release: int | None = None
 
 
+class Shadow(msgspec.Struct, rename="camel"):
+    """The `shadowJar` task."""
+
+    jar: str
+    bundled: list[str]  # the files of the dependencies, in the order that they are copied in
+    includes: tuple[str, ...]
+    excludes: tuple[str, ...]
+    relocations: list[Relocation]
+    relocation_prefix: str | None  # if every package of the dependencies is relocated
+    transformers: list[tuple[str, str]]  # each one's class, and its `resource`
+    duplicates: str  # the DuplicatesStrategy
+    has_copy_actions: bool  # `filesMatching` or `eachFile`
+    writes_duplicates: bool  # Shadow 9 does; earlier versions keep the first copy whatever the strategy
+    minimizes: bool
+    multi_release: bool
+    main_class: str | None
+
+
 class Project(msgspec.Struct, rename="camel"):
     path: str  # that of an included build's project starts with the build's name
     name: str
@@ -76,6 +95,7 @@ class Project(msgspec.Struct, rename="camel"):
     release: int | None
     source_sets: list[SourceSet]
     classpaths: list[Classpath]  # those of the scope: one for each JVM target
+    shadow: Shadow | None = None  # if the scope is `runtime`
 
 
 def projects_in(folder: str, request: Request) -> list[Project]:

@@ -33,7 +33,9 @@ def read_answer(file: str) -> Answer:
     for element in root.findall("module"):
         pom = Pom(os.path.realpath(element.get("pom", "")), _read(element.get("effective-pom", "")))
         folder = os.path.realpath(element.get("folder", ""))
-        answer.layouts[pom.name] = Layout(folder, pom, _texts(element, "source"), _texts(element, "test-source"))
+        answer.layouts[pom.name] = Layout(
+            folder, pom, _texts(element, "source"), _texts(element, "test-source"), is_effective=True
+        )
         answer.aliases[pom.name] = _texts(element, "alias")
         answer.report.modules[pom.name] = _module(element, pom)
         if element.get("chosen") == "true":

@@ -27,7 +27,8 @@ class Checkout:
     @cached_property
     def layouts(self) -> dict[str, Layout]:
         bare = {name: layout for name, x in self.report.modules.items() if (layout := self._without_pom(x))}
-        return bare | {pom.name: Layout(pom.folder, pom) for pom in [*self._poms, *self._effective_poms()]}
+        effective = {pom.name: Layout(pom.folder, pom, is_effective=True) for pom in self._effective_poms()}
+        return bare | {pom.name: Layout(pom.folder, pom) for pom in self._poms} | effective
 
     def _effective_poms(self) -> Iterator[Pom]:
         """A module's POM with the profiles and properties of the build that wrote the report."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from cpscan.inputs.builds import generators, outputs
 from cpscan.inputs.builds.pom import Pom
-from cpscan.inputs.xml import text_of
+from cpscan.inputs.xml import Xml, parse_xml, text_of
 from cpscan.model.coordinate import Coordinate
 
 # Each of these plugins adds its language's folder only when it runs.
@@ -17,6 +17,7 @@ _LANGUAGES = {
     "gmavenplus-plugin": "groovy",
     "gmaven-plugin": "groovy",
 }
+_PACKAGERS = ("spring-boot-maven-plugin", "quarkus-maven-plugin", "micronaut-maven-plugin", "jib-maven-plugin")
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,11 @@ class Layout:
     pom: Pom  # in a project scan, the effective POM
     source_roots: Sequence[str] = ()  # in a project scan, as Maven lists them
     test_source_roots: Sequence[str] = ()
+    is_effective: bool = False  # whether Maven has applied the parents, the profiles and the properties to `pom`
 
     def classes(self, *, tests: bool = False) -> str:
         setting, default = ("testOutputDirectory", "test-classes") if tests else ("outputDirectory", "classes")
-        return self._path(self.pom.inherited(f"build/{setting}") or os.path.join(self._target, default))
+        return self._path(self.pom.inherited(f"build/{setting}") or os.path.join(self.target, default))
 
     def sources(self, *, tests: bool = False) -> list[str]:
         setting, source_set = ("testSourceDirectory", "test") if tests else ("sourceDirectory", "main")
@@ -38,7 +40,7 @@ class Layout:
         for settings in self._runs("build-helper-maven-plugin", "add-test-source" if tests else "add-source"):
             folders += settings.get("sources", "").splitlines()
         if self._runs_a_generator:
-            folders.append(os.path.join(self._target, "generated-test-sources" if tests else "generated-sources"))
+            folders.append(os.path.join(self.target, "generated-test-sources" if tests else "generated-sources"))
         return [self._path(folder.strip()) for folder in folders if folder.strip()]
 
     def jar(self, coordinate: Coordinate) -> str:
@@ -52,7 +54,7 @@ class Layout:
         else:
             names += [run["finalName"] for run in self._assemblies_in_place() if "finalName" in run]
             names.reverse()
-        choices = [self._path(os.path.join(self._target, f"{name}.jar")) for name in names]
+        choices = [self._path(os.path.join(self.target, f"{name}.jar")) for name in names]
         return next(filter(os.path.isfile, choices), choices[0])
 
     @cached_property
@@ -69,10 +71,23 @@ class Layout:
             any(shaded) or any(self._assemblies_in_place()) or bool(list(self._runs("jarjar-maven-plugin", "jarjar")))
         )
 
+    @property
+    def is_application(self) -> bool:
+        """Whether a plugin packs the dependencies with it, optional ones included."""
+        return any(self.pom.plugins(artifact) for artifact in _PACKAGERS)
+
+    def shade_settings(self) -> "Xml | None":
+        """The configuration of the first execution of maven-shade-plugin."""
+        for _, execution in self._executions("maven-shade-plugin", "shade"):
+            # In an effective POM, an execution has the configuration of its plugin too.
+            settings = execution.find("configuration")
+            return parse_xml(b"<configuration/>", "no configuration") if settings is None else settings
+        return None
+
     def compilation(self, output: str | None = None, *, tests: bool = False) -> outputs.Compilation:
         """`output` is a jar or folder that stands in for the class folder."""
         schemas = os.path.join(self.folder, "src", "test" if tests else "main")
-        awaited = self._runs_a_generator and generators.has_yet_to_run(schemas, [self._target])
+        awaited = self._runs_a_generator and generators.has_yet_to_run(schemas, [self.target])
         return outputs.Compilation(self.sources(tests=tests), [output or self.classes(tests=tests)], awaited)
 
     @cached_property
@@ -87,7 +102,7 @@ class Layout:
         )
 
     @property
-    def _target(self) -> str:
+    def target(self) -> str:
         return self._path(self.pom.inherited("build/directory") or "target")
 
     def _path(self, text: str) -> str:
@@ -102,10 +117,18 @@ class Layout:
 
     def _runs(self, artifact: str, goal: str) -> Iterator[dict[str, str]]:
         """The settings of each execution of a plugin's goal. A setting that is a list has one item to a line."""
+        return (_settings(plugin, execution) for plugin, execution in self._executions(artifact, goal))
+
+    def _executions(self, artifact: str, goal: str) -> Iterator[tuple[Xml, Xml]]:
+        """Each execution of a plugin's goal that is not turned off, after its plugin."""
         for plugin in self.pom.plugins(artifact):
             for execution in plugin.findall("executions/execution"):
                 goals = [text_of(x, ".") for x in execution.findall("goals/goal")]
-                stated = [*plugin.findall("configuration/*"), *execution.findall("configuration/*")]
-                settings = {x.tag: "\n".join(text_of(y, ".") for y in x.iter("*")).strip() for x in stated}
-                if goal in goals and text_of(execution, "phase") != "none" and settings.get("skip") != "true":
-                    yield settings
+                is_off = text_of(execution, "phase") == "none" or _settings(plugin, execution).get("skip") == "true"
+                if goal in goals and not is_off:
+                    yield plugin, execution
+
+
+def _settings(plugin: Xml, execution: Xml) -> dict[str, str]:
+    stated = [*plugin.findall("configuration/*"), *execution.findall("configuration/*")]
+    return {x.tag: "\n".join(text_of(y, ".") for y in x.iter("*")).strip() for x in stated}

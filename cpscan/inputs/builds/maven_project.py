@@ -12,6 +12,7 @@ from cpscan.inputs.builds.maven_log import failure_in
 from cpscan.inputs.builds.maven_modules import Reactor
 from cpscan.inputs.builds.maven_nodes import scopes_of
 from cpscan.inputs.builds.maven_options import property_of
+from cpscan.inputs.builds.maven_shipping import launches_of
 from cpscan.inputs.builds.pom import aggregator_of, read_pom
 from cpscan.inputs.builds.tool import last_lines, run_tool
 from cpscan.inputs.context import Context
@@ -38,7 +39,7 @@ def read_project(folder: str, context: Context) -> list[Launch]:
         answer = ask(top, folder, request, f"Maven failed in {top}")
     chosen = sorted(answer.chosen) if request.project is None else choose(answer.aliases, request.project)
     reactor = Reactor(answer.report, answer.layouts, request, answer.repository, top)
-    return [reactor.launch(name) for name in chosen]
+    return [launch for name in chosen for launch in launches_of(name, reactor, context)]
 
 
 def ask(top: str, folder: str, request: Request, failure: str) -> Answer:

@@ -7,10 +7,10 @@ from cpscan.inputs.builds.gradle_modules import GradleBuild
 from cpscan.inputs.builds.maven_checkout import Checkout
 from cpscan.inputs.builds.maven_modules import Reactor
 from cpscan.inputs.builds.maven_repository import local_repository
+from cpscan.inputs.builds.maven_shipping import launches_of
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import choose, with_gaps
 from cpscan.model.launch import Launch
-from cpscan.model.request import Request
 
 
 def read_report(text: str, folder: str, context: Context) -> list[Launch] | None:
@@ -24,12 +24,13 @@ def read_report(text: str, folder: str, context: Context) -> list[Launch] | None
     if gradle_log.is_gradle(text):
         return GradleBuild(gradle_log.read_gradle(text), folders, request).launches()
     if maven_log.is_maven(text):
-        return _maven_launches(maven_log.read_maven(text), folders, request)
+        return _maven_launches(maven_log.read_maven(text), folders, context)
     return None
 
 
-def _maven_launches(report: maven_log.MavenReport, folders: list[str], request: Request) -> list[Launch]:
+def _maven_launches(report: maven_log.MavenReport, folders: list[str], context: Context) -> list[Launch]:
+    request = context.request
     checkout = Checkout(report, folders)
     reactor = Reactor(report, checkout.layouts, request, local_repository(request, folders[0]), *folders)
     chosen = choose({name: checkout.aliases(name) for name in report.modules}, request.project)
-    return [with_gaps(reactor.launch(name), *checkout.unmatched(name)) for name in chosen]
+    return [with_gaps(x, *checkout.unmatched(name)) for name in chosen for x in launches_of(name, reactor, context)]

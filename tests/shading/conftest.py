@@ -1,0 +1,1 @@
+from tests.inputs.conftest import work  # noqa: F401
