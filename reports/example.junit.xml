@@ -35,7 +35,7 @@ fix: (re-checked: clears 3 findings, adds none)</system-out>
     </testcase>
     <testcase classname="cpscan.unreachable-jar" name="org.example:charts [ff28ef574b92c9f7]" file="docs/example/lib/charts-0.9.jar" line="1">
       <system-out>info: no entry point reaches charts-0.9.jar (1 kB)
-why: No reachable jar names its classes in code, annotations, constants, service files or descriptors.
+why: No reachable jar names its classes, except perhaps in optional code that nothing loads.
 fix: remove charts-0.9.jar, unless something loads it by a name that is only known at run time</system-out>
     </testcase>
     <testcase classname="cpscan.missing-class" name="colour and org.example:report [1a45c6432b331403]" file="docs/example/lib/report-2.1.jar" line="1">

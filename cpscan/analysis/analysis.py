@@ -231,7 +231,8 @@ class Analysis:
         from cpscan.analysis.causes import Causes
         from cpscan.analysis.grouping import Grouping
 
-        causes = Causes(self.prediction.providers, self.engine, self.shadows, self.entry_cache.scanner)
+        skew = self.prediction.judge.skew
+        causes = Causes(self.prediction.providers, self.engine, self.shadows, self.entry_cache.scanner, skew)
         supplied = any_of(self.knowledge.container_packages if self.launch.container_unknown else ())
         return Grouping(self.prediction, self.shadows, causes, lambda x: bool(supplied.match(f"{binary_name(x)}.")))
 

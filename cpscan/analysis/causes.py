@@ -1,6 +1,7 @@
 """Why a failure has come about: a hidden copy, a class out of sight, a version that lost mediation, or the JDK."""
 
 from cpscan.analysis.providers import Providers
+from cpscan.analysis.skew import Skew
 from cpscan.core.classfile import ClassFile
 from cpscan.formats.names import java_member, package_of
 from cpscan.loading.engine import Engine
@@ -10,6 +11,7 @@ from cpscan.loading.scanner import Scanner
 from cpscan.loading.search_path import Place
 from cpscan.model.errors import FormatError
 from cpscan.model.failure import (
+    BuiltAgainst,
     Cause,
     Failure,
     FailureKind,
@@ -26,7 +28,8 @@ from cpscan.model.overlaps import Shadows
 
 
 class Causes:
-    def __init__(self, providers: Providers, engine: Engine, shadows: Shadows, scanner: Scanner) -> None:
+    def __init__(self, providers: Providers, engine: Engine, shadows: Shadows, scanner: Scanner, skew: Skew) -> None:
+        self._skew = skew
         self._context_of = providers.context_of
         self._engine = engine
         self._shadows = shadows
@@ -43,6 +46,7 @@ class Causes:
             self._hidden_copy(failure)
             or self._out_of_sight(failure)
             or self._lost_version(failure)
+            or self._built_against(failure)
             or self._jdk(failure)
         )
 
@@ -83,6 +87,13 @@ class Causes:
             if edge.requested and (would_serve or (edge.source == asker and not isinstance(opened, Place))):
                 return LostVersion(edge.source, edge.requested, would_serve)
         return None
+
+    def _built_against(self, failure: Failure) -> Cause | None:
+        user, holder = failure.user, failure.holder
+        if failure.origin != "skew" or failure.other or not (user and holder):
+            return None
+        version = self._skew.expected_version(user, holder)
+        return BuiltAgainst(version) if version and self._skew.is_out_of_step(user, holder) else None
 
     def _jdk(self, failure: Failure) -> Cause | None:
         jdk = self._engine.jdk

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from cpscan.analysis.class_table import Platform
 from cpscan.analysis.descriptors import names_in_descriptors
@@ -13,6 +14,9 @@ from cpscan.loading.search_path import Place
 from cpscan.loading.services import service_files
 from cpscan.store.cache import Cache
 from cpscan.store.summaries import Progress, SummaryStore
+
+if TYPE_CHECKING:
+    from cpscan.analysis.poms import Poms
 
 
 class EntryCache:
@@ -38,6 +42,12 @@ class EntryCache:
     @cached_property
     def comparisons(self) -> Comparisons:
         return Comparisons(self._cache)
+
+    @cached_property
+    def poms(self) -> "Poms":
+        from cpscan.analysis.poms import Poms  # slow to import, and only linking needs it
+
+        return Poms()
 
     def read_classes(self, engines: Iterable[Engine]) -> None:
         """Summarise every class of these launches, on all cores. Damaged classes are known only after this."""

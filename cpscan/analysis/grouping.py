@@ -9,6 +9,7 @@ from cpscan.analysis.causes import Causes
 from cpscan.analysis.failures.suspect import AtSite
 from cpscan.analysis.prediction import Judged, Prediction
 from cpscan.core.columns import NONE
+from cpscan.core.steps import Event
 from cpscan.formats.names import package_of
 from cpscan.model.failure import CONTAINER, STATUSES, Call, Failure, FailureGroup, FailureKind, Reason
 from cpscan.model.overlaps import Shadows
@@ -40,7 +41,7 @@ class Grouping:
         self._libraries: dict[str, str] = {}
 
     def groups(self) -> Iterator[FailureGroup]:
-        for part in split_by(self._prediction.failures, self._cause_key):
+        for part in split_by(map(self._in_context, self._prediction.failures), self._cause_key):
             first = part[0].failure
             status = min((x.failure.status for x in part), key=STATUSES.index)
             worst = [x for x in part if x.failure.status == status]
@@ -51,6 +52,25 @@ class Grouping:
                 yield FailureGroup(worst=tuple(x.failure for x in part), library=library)
             else:
                 yield from (self.group(alike, lesser, library) for alike in split_by(worst, lambda x: x.throws))
+
+    def _in_context(self, judged: Judged) -> Judged:
+        """Blame the library that lacks a package, and let skew pass in code that nothing loads."""
+        failure = judged.failure
+        if failure.origin == "absent" and failure.status == "reached":
+            return judged._replace(failure=replace(failure, holder=self._prediction.judge.library_lacking(failure)))
+        if failure.reason is Reason.UNREACHED and self._is_never_loaded(failure):
+            return judged._replace(failure=replace(failure, reason=Reason.NOT_LOADED))
+        return judged
+
+    def _is_never_loaded(self, failure: Failure) -> bool:
+        user = failure.user
+        if user is None or user.own or failure.service or failure.instead_of or failure.kind in _OF_ONE_ENTRY:
+            return False
+        class_ = self._linking.table.class_in(self._linking.engine.place_of(user), failure.referrer)
+        if class_ is None or not self._prediction.entry_points.exist:
+            return False
+        # Even a dead way counts, so that it does not matter which guards have been worked out.
+        return self._prediction.search.steps.last(Event.VERIFY, class_) == NONE
 
     def _cause_key(self, failure: Failure) -> Hashable:
         if failure.service:

@@ -1,4 +1,4 @@
-"""Whether a failure is sure enough to predict. docs/delegation.md gives the policy in words."""
+"""Whether a failure is sure enough to predict. docs/verdicts.md gives the policy in words."""
 
 import re
 from functools import cached_property
@@ -6,15 +6,18 @@ from functools import cached_property
 from cpscan.analysis.failures.suspect import Arrival
 from cpscan.analysis.linking import Linking
 from cpscan.analysis.optional import Needs
+from cpscan.analysis.poms import Poms
+from cpscan.analysis.skew import Skew
 from cpscan.core.classfile import RELEASE_TO_MAJOR
 from cpscan.core.steps import Level
-from cpscan.formats.names import package_of
+from cpscan.formats.names import binary_name, package_of
 from cpscan.loading.jdk.removals import has_left
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.failure import Failure, FailureKind, Reason
 from cpscan.model.finding import Confidence
 
 _FOR_ONE_RELEASE = re.compile(r"(?i)(java|jdk|jre|/v)_?\d")  # as in Java11Blas: an adapter that is chosen by name
+_BEHIND_ONE_BRANCH = Level.SURE + 1
 _OF_THE_VERSION = (FailureKind.TOO_NEW, FailureKind.PREVIEW)
 
 
@@ -27,7 +30,8 @@ def confidence_of(reason: Reason, arrival: Arrival | None) -> Confidence:
 class Judge:
     """A guard can only make a failure less sure, so a verdict that excuses one holds under any further guards."""
 
-    def __init__(self, linking: Linking) -> None:
+    def __init__(self, linking: Linking, poms: Poms) -> None:
+        self.skew = Skew(linking.engine, poms)
         self._linking = linking
         self._too_new: dict[LoaderEntry, bool] = {}
 
@@ -44,8 +48,10 @@ class Judge:
             return self._of_absent(failure, level, is_in_own_code)
         if level <= Level.SURE:
             return Reason.REACHED
-        if failure.is_missing and self._is_optional(failure):
+        if self._is_of_an_optional_part(failure, level):
             return Reason.OPTIONAL_LIBRARY
+        if level >= Level.GUESSED and self._is_shipped_together(failure):
+            return Reason.SHIPPED_TOGETHER
         if self._is_with_the_jdk(failure):
             if failure.kind is FailureKind.NO_IMPLEMENTATION:
                 return Reason.UNLIKELY_RECEIVER  # so many objects go through the JDK's interfaces
@@ -62,10 +68,14 @@ class Judge:
     def _of_absent(self, failure: Failure, level: int, is_in_own_code: bool) -> Reason:
         if failure.user is None or level == Level.DIRECT or (is_in_own_code and level < Level.GUESSED):
             return Reason.REACHED
+        library = self.library_lacking(failure)
+        if library and (level < Level.GUESSED or self.skew.is_out_of_step(failure.user, library)):
+            return Reason.REACHED
         need = self._needs.of(failure.user, failure.culprit)
-        if need == "optional":
+        is_near = self._is_past_all_probes(failure, level)
+        if need == "optional" or (not is_near and self._needs.probes_library_of(failure.user, failure.culprit)):
             return Reason.OPTIONAL_LIBRARY
-        if level == Level.SURE or is_in_own_code:
+        if is_near or is_in_own_code:
             return Reason.REACHED
         if has_left(self._linking.engine.jdk, package_of(failure.culprit)):
             return self._of_jdk_fault(failure, level)
@@ -74,9 +84,39 @@ class Judge:
             return Reason.REACHED
         return Reason.REQUIRED_LIBRARY if need == "required" else Reason.OPTIONAL_LIBRARY
 
+    def _is_past_all_probes(self, failure: Failure, level: int) -> bool:
+        """Whether a class name in a string can be no sign of a guard.
+
+        A library may keep a probe's answer in a field that changes, which is not followed. A main class has had no
+        time to.
+        """
+        starts = self._linking.engine.launch.starts
+        is_in_main_class = any(start.name == binary_name(failure.referrer) for start in starts)
+        return level <= (_BEHIND_ONE_BRANCH if is_in_main_class else Level.SURE)
+
+    def library_lacking(self, failure: Failure) -> LoaderEntry | None:
+        """For a class whose whole package is absent: the library that would have it in the right version."""
+        user = failure.user
+        if user is None or not failure.is_missing:
+            return None
+        library = self.skew.blamed_for(user, failure.culprit)
+        if library is None:
+            return None
+        # A jar that probes for the package takes it for a part that ships by itself. A renamed API is no such part.
+        is_probed = self._needs.probes_under(user, self.skew.absent_stem(package_of(failure.culprit)))
+        is_renamed = failure.culprit.startswith(("javax/", "jakarta/")) and self.skew.is_out_of_step(user, library)
+        return library if is_renamed or not is_probed else None
+
+    def is_out_of_step(self, failure: Failure) -> bool:
+        """Whether the POMs show that the build has parted two jars which belong together."""
+        user, holder = failure.user, failure.holder
+        if user is None or holder is None or user == holder:
+            return False
+        return self.skew.is_out_of_step(user, holder) and not self.skew.is_shipped_together(user, holder)
+
     def of_unreached(self, failure: Failure) -> Reason:
         """No entry point is seen to lead to the failure."""
-        if failure.origin == "absent" or (failure.is_missing and self._is_optional(failure)):
+        if failure.origin == "absent" or self._is_of_an_optional_part(failure, Level.COUNT):
             return Reason.OPTIONAL_LIBRARY
         if failure.throws == "ClassFormatError":
             return Reason.UNREACHED
@@ -87,8 +127,26 @@ class Judge:
             return Reason.UNREACHED if is_a_slip else Reason.FOR_ANOTHER_JDK
         return Reason.UNREACHED if failure.holder != failure.user or failure.other else Reason.RELEASED_THAT_WAY
 
-    def _is_optional(self, failure: Failure) -> bool:
-        return failure.user is not None and self._needs.of(failure.user, failure.culprit) == "optional"
+    def _is_of_an_optional_part(self, failure: Failure, level: int) -> bool:
+        """A class is missing from a package that is here. It may yet belong to another jar, which is optional."""
+        user, holder, name = failure.user, failure.holder, failure.culprit
+        if user is None or holder is None or not failure.is_missing:
+            return False
+        if not self._is_past_all_probes(failure, level) and self._needs.probes_for(user, name):
+            return True
+        if self._needs.of(user, name) != "optional" and not self._needs.probes_under(user, package_of(name)):
+            return False
+        if holder.jdk or self.skew.is_in_step(user, holder):
+            return True
+        return level >= Level.FAR and not self.skew.is_out_of_step(user, holder)
+
+    def _is_shipped_together(self, failure: Failure) -> bool:
+        """Other kinds of failure may be the doing of a third jar."""
+        user, holder = failure.user, failure.holder
+        if user is None or holder is None or user == holder or user.own or holder.jdk or failure.other:
+            return False
+        is_between_two = failure.kind in (FailureKind.NO_MEMBER, FailureKind.NO_CLASS)
+        return is_between_two and self.skew.is_shipped_together(user, holder)
 
     def _is_with_the_jdk(self, failure: Failure) -> bool:
         """A jar that is too new as a whole is not one rare path."""

@@ -30,7 +30,7 @@ from cpscan.analysis.providers import Providers
 from cpscan.analysis.search import Search
 from cpscan.core.columns import NONE
 from cpscan.core.components import Components
-from cpscan.core.exposure import RUNS, bit_of
+from cpscan.core.exposure import RUNS, THROWABLES, Guard, bit_of
 from cpscan.core.steps import Level
 from cpscan.core.summary import MAY_BE_GUARDED
 from cpscan.core.uses import GuardableUses
@@ -74,7 +74,7 @@ class Prediction:
         self._introspection = IntrospectionFailures(linking, self.classes)
         self._calls = CallFailures(linking, self.sites)
         self._services = ServiceFailures(linking, self.providers, self.guards, self.classes, self._introspection)
-        self._judge = Judge(linking)
+        self.judge = Judge(linking, entry_cache.poms)
         self._twice = twice
         self._contests = contests
         self._search: Search | None = None
@@ -132,16 +132,29 @@ class Prediction:
     def _verdict(self, suspect: Suspect) -> _Verdict:
         failure, triggers = suspect
         if not self.entry_points.exist or not triggers:
-            return _Verdict(self._judge.of_unreached(failure))
-        while arrival := self.search.arrival(triggers, bit_of(failure.throws)):
-            reason = self._judge.of_exposed(failure, arrival.level, self._is_in_own_code(failure, arrival))
+            return _Verdict(self.judge.of_unreached(failure))
+        while arrival := self._arrival(failure, triggers):
+            reason = self.judge.of_exposed(failure, arrival.level, self._is_in_own_code(failure, arrival))
             if failure.instead_of and self._passes_through(arrival, failure):
                 return _Verdict(Reason.UNREACHED)
             if status_of(reason) == "optional" or not self._finds_a_guard(arrival.site):
                 return _Verdict(reason, arrival)
         if running := self.search.arrival(triggers, RUNS):
             return _Verdict(Reason.DEAD if running.level == Level.DEAD else Reason.HANDLED)
-        return _Verdict(self._judge.of_unreached(failure))
+        return _Verdict(self.judge.of_unreached(failure))
+
+    def _arrival(self, failure: Failure, triggers: tuple[Trigger, ...]) -> Arrival | None:
+        """Where the build has parted two jars, a handler of everything in a third one does not save the feature."""
+        bit = bit_of(failure.throws)
+        if arrival := self.search.arrival(triggers, bit):
+            return arrival
+        arrival = self.search.arrival(triggers, bit << len(THROWABLES))  # past all but the handlers that name it
+        if arrival is None or arrival.level == Level.DEAD or not self.judge.is_out_of_step(failure):
+            return None
+        table = self.linking.table
+        sites = [arrival.site, *self.search.steps.sites_behind([arrival.step])]
+        handlers = (x for x in sites if x != NONE and self.guards.known.at(x) & Guard.GENERAL)
+        return None if any(table.entry_of(table.class_of_site(x)) == failure.user for x in handlers) else arrival
 
     def _finds_a_guard(self, site: int) -> bool:
         if site == NONE:

@@ -1,11 +1,14 @@
 """Which entries refer to which, and so which ones the entry points can reach at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from cpscan.analysis.entry_cache import EntryCache
 from cpscan.analysis.prediction import Prediction
+from cpscan.core.steps import Event
+from cpscan.core.summary import Use
+from cpscan.core.uses import references_with
 from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.search_path import Place
 
@@ -23,6 +26,7 @@ class Reference(NamedTuple):
 
 class References:
     def __init__(self, prediction: Prediction, entry_cache: EntryCache) -> None:
+        self._prediction = prediction
         self._entry_cache = entry_cache
         self._providers = prediction.providers
         self._entry_points = prediction.entry_points
@@ -79,10 +83,35 @@ class References:
 
     def _spread(self, reached: dict[Place, Place | None], queue: list[Place]) -> None:
         for place in queue:
-            for target in self.edges[place]:
-                if target not in reached:
+            for target, reference in self.edges[place].items():
+                is_a_mention = reference.kind == "code" and not place.info.own and target in self._idle_dependencies
+                if target not in reached and not is_a_mention:
                     reached[target] = place
                     queue.append(target)
+
+    @cached_property
+    def _idle_dependencies(self) -> set[Place]:
+        """Those that only the project asks for, and that nothing loads or probes for.
+
+        A library that names their classes, as Spring names POI's, does so in optional code that is not in use.
+        """
+        build = self._engine.launch.build
+        if build is None or not self._entry_points.exist:
+            return set()
+        declared = {edge.target for edge in build.dependencies if edge.source == build.root}
+        declared -= {edge.target for edge in build.dependencies if edge.source != build.root}
+        idle = {place for place in self._engine.places if place.info.node in declared and not place.info.own}
+        if not idle:
+            return idle
+        links, binding = self._prediction.linking.links, self._table.binding
+        loaded = self._prediction.search.steps.subjects_of(Event.VERIFY)
+        idle -= set(map(self._table.place_of, loaded))
+        for place, shards in self._table.shards.items() if idle else ():
+            named = (
+                binding.owner(x) for shard in shards for x in references_with(links, shard, Use.NAME, Use.FOR_NAME)
+            )
+            idle -= {self._table.place_of(x) for x in named if binding.is_linked(x)} - {place}
+        return idle
 
     def _follow_descriptors(self, reached: dict[Place, Place | None]) -> None:
         """Frameworks find classes through configuration and plug-in descriptors. They are read only if need be."""
@@ -91,14 +120,20 @@ class References:
             for target, reference in targets.items():
                 if target is not place:
                     self.edges[place].setdefault(target, reference)
-        # An entry whose descriptor under META-INF names its own classes offers them to whatever reads such files.
         offered = [
-            x
-            for x, targets in named.items()
-            if x in targets and x not in reached and targets[x].resource.startswith("META-INF/")
+            place
+            for place, targets in named.items()
+            if place in targets and place not in reached and self._registers(targets[place].resource, reached)
         ]
         reached |= dict.fromkeys(offered)
         self._spread(reached, list(reached))
+
+    def _registers(self, descriptor: str, reached: Iterable[Place]) -> bool:
+        """Whether a jar offers its classes to a framework by naming them here.
+
+        Such a file lies under META-INF, or has the name of one in a jar that is in use, as `reference.conf` has.
+        """
+        return descriptor.startswith("META-INF/") or any(place.entry.member(descriptor) for place in reached)
 
     def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
         loader, found = self._providers.context_of(place), dict[Place, Reference]()

@@ -8,7 +8,7 @@ from cpscan.formats.names import binary_name
 from cpscan.model.failure import Failure, FailureGroup, Reason
 from cpscan.model.finding import Finding
 from cpscan.model.knowledge import Knowledge
-from cpscan.model.words import count
+from cpscan.model.words import count, some
 
 _WHY = {
     Reason.REACHED: "An entry point reaches this, and nothing on the way guards it.",
@@ -19,6 +19,8 @@ _WHY = {
     Reason.DEAD: "It lies in a branch that this launch does not take.",
     Reason.OPTIONAL_LIBRARY: "The jar says that it can do without this library.",
     Reason.RELEASED_THAT_WAY: "The jar was released with this fault, so the code is likely never run.",
+    Reason.SHIPPED_TOGETHER: "A publisher ships these two versions together, so the code is likely never run.",
+    Reason.NOT_LOADED: "No entry point is seen to load the class that has the fault.",
     Reason.FOR_ANOTHER_JDK: "Nothing is seen to run it, and it looks like an adapter for another Java release.",
     Reason.UNLIKELY_RECEIVER: "Many objects go through this interface of the JDK, so few calls can meet this one.",
     Reason.HALF_HIDDEN: "Nothing is seen to run it. It is what is left of a jar that another one hides.",
@@ -76,5 +78,8 @@ def _details(group: FailureGroup) -> Iterator[tuple[str, str]]:
         others = len({failure.referrer for failure in group.worst}) - 1
         also = f" and {count(others, 'other class')}" if others else ""
         yield "used by", f"{first.method or binary_name(first.referrer)} in {first.user.name}{also}"
+    unreached = sorted({_broken(x) for x in group.lesser if x.status == "unreached"} - set(map(_broken, group.worst)))
+    if unreached:
+        yield "also broken", f"{some(unreached, 2)}, which no entry point is seen to reach"
     if first.holder and not first.is_missing and not first.instead_of:
         yield "loads", f"{binary_name(first.inherited_from or first.culprit)} from {position(first.holder)}"

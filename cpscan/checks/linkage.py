@@ -105,9 +105,17 @@ def _provider(group: FailureGroup, knowledge: Knowledge) -> Finding:
             entries=(lister.path,),
             subject=service,
         )
-    finding = describe(group, service_provider.RULE, "broken" if first.status == "reached" else "latent", knowledge)
+    finding = describe(group, service_provider.RULE, _provider_kind(group), knowledge)
     if first.kind is not FailureKind.BAD_PROVIDER:
         return finding
     return replace(
         finding, fix=f"correct META-INF/services/{service} in {lister.name}, or add the jar that has the provider"
     )
+
+
+def _provider_kind(group: FailureGroup) -> str:
+    """A file that names no provider is a fault of packaging. One that lacks a library is an option left unused."""
+    first = group.worst[0]
+    if first.status == "reached":
+        return "broken"
+    return "latent" if first.kind is FailureKind.BAD_PROVIDER or not group.has_entry_point else "unused"

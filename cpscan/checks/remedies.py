@@ -8,6 +8,7 @@ from cpscan.formats.names import binary_name, package_of
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.failure import (
+    BuiltAgainst,
     Failure,
     FailureGroup,
     FailureKind,
@@ -49,6 +50,11 @@ def advice_for(group: FailureGroup, knowledge: Knowledge) -> Advice:
             cause = f"{asker} asks for {version}{has_it}, but the build chose {holder.coordinate.version}"
             remedy = Remedy("use-version", holder.path, version)
             return _because(cause, f"use {holder.coordinate.module}:{version}")._replace(remedies=(remedy,))
+        case BuiltAgainst(version) if user and holder and holder.coordinate:
+            library = holder.coordinate
+            cause = f"{user.name} goes with {library.artifact} {version}, and this is {library.version}"
+            fix = f"use {library.artifact} {version}, or a release of {user.name} that is made for {library.version}"
+            return _because(cause, fix)
         case LeftTheJdk():
             cause = f"the JDK is too new: Java 8 had {package}, and Java {group.java_release} does not"
             return _because(cause, f"add the library that now has {package}, or upgrade {_name_of(user)}")

@@ -1,6 +1,8 @@
 """Looking up what the rule pack knows of two libraries."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from itertools import combinations
 
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.knowledge import Knowledge, Rivals
@@ -13,6 +15,10 @@ def known_rivals(knowledge: Knowledge, one: LoaderEntry, other: LoaderEntry) -> 
             if is_artifact(keep, rivals.keep) and is_artifact(drop, rivals.drop):
                 return rivals, drop
     return None
+
+
+def stand_in_for_each_other(knowledge: Knowledge, entries: Iterable[LoaderEntry]) -> bool:
+    return all((known := known_rivals(knowledge, *pair)) and known[0].drop_in for pair in combinations(entries, 2))
 
 
 def is_artifact(entry: LoaderEntry, pattern: str) -> bool:

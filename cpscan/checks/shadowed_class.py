@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
-from cpscan.checks.rivals import known_rivals
+from cpscan.checks.rivals import known_rivals, stand_in_for_each_other
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
@@ -72,16 +71,17 @@ def _consequence(shadowing: Shadowing, differing: list[Difference], knowledge: K
     why = f"Code that was built against {some(others)} runs the copies in {first}."
     if not shadowing.order_guaranteed:
         why += " Nothing fixes their order, so another may win on the next machine."
-    return "overridden" if _is_deliberate(shadowing, knowledge) else "differs", why
+    if _is_deliberate(shadowing):
+        return "overridden", why
+    if stand_in_for_each_other(knowledge, shadowing.entries):
+        return "stand-in", "They are made to stand in for each other. A reference that fails is a finding of its own."
+    return "differs", why
 
 
-def _is_deliberate(shadowing: Shadowing, knowledge: Knowledge) -> bool:
-    """The user's own override, a --patch-module, or libraries that are made to stand in for each other."""
+def _is_deliberate(shadowing: Shadowing) -> bool:
+    """The user's own override, or a --patch-module."""
     winner = shadowing.winner
-    if winner.own or (winner.module and winner.module == shadowing.hidden[0].module):
-        return True
-    pairs = combinations(shadowing.entries, 2)
-    return all((known := known_rivals(knowledge, *pair)) and known[0].drop_in for pair in pairs)
+    return winner.own or bool(winner.module and winner.module == shadowing.hidden[0].module)
 
 
 def _removals(*entries: LoaderEntry, stated: LoaderEntry | None = None) -> tuple[Remedy, ...]:

@@ -18,7 +18,7 @@ def check(differing: Iterable[DifferingResources]) -> Iterator[Finding]:
         number = count(len(resources.names), "differing resource")
         yield Finding(
             rule=RULE,
-            kind="read" if resources.read else "other",
+            kind=_kind(resources, guaranteed),
             message=f"{first} hides {number} in {some(others)}: {some(resources.read or resources.names)}",
             why=_why(resources, guaranteed),
             fix=f"check that the copy in {first} is the one that you want, or put your own first",
@@ -27,6 +27,14 @@ def check(differing: Iterable[DifferingResources]) -> Iterator[Finding]:
             resources=resources.names,
             details=search_order(resources.entries),
         )
+
+
+def _kind(resources: DifferingResources, order_guaranteed: bool) -> str:
+    if not resources.read:
+        return "other"
+    winner, *hidden = resources.entries
+    is_an_override = winner.own and order_guaranteed and not any(entry.own for entry in hidden)
+    return "intended" if is_an_override or all(map(winner.is_released_with, hidden)) else "read"
 
 
 def _why(resources: DifferingResources, order_guaranteed: bool) -> str:

@@ -45,7 +45,7 @@ def _unreferenced(entry: LoaderEntry) -> Finding:
         rule=RULE,
         kind="unreferenced",
         message=f"no entry point reaches {entry.name} ({size(entry.size)})",
-        why="No reachable jar names its classes in code, annotations, constants, service files or descriptors.",
+        why="No reachable jar names its classes, except perhaps in optional code that nothing loads.",
         fix=f"remove {entry.name}, unless something loads it by a name that is only known at run time",
         entries=(entry.path,),
     )

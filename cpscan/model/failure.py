@@ -45,6 +45,8 @@ class Reason(Enum):
     DEAD = auto()
     OPTIONAL_LIBRARY = auto()
     RELEASED_THAT_WAY = auto()  # the fault lies within one entry, so its publisher's tests did not meet it
+    SHIPPED_TOGETHER = auto()  # a publisher chose these two versions, and only a guess leads to the fault
+    NOT_LOADED = auto()  # nothing is seen to load the class that would meet it
     FOR_ANOTHER_JDK = auto()
     UNLIKELY_RECEIVER = auto()
     HALF_HIDDEN = auto()  # what is left of a jar that another one mostly hides
@@ -138,6 +140,12 @@ class LostVersion(Struct, frozen=True):
     would_serve: bool  # False if its jar is not on disk
 
 
+class BuiltAgainst(Struct, frozen=True):
+    """The POMs say which version of the holder goes with the user."""
+
+    version: str
+
+
 class LeftTheJdk(Struct, frozen=True):
     """Java 8 had the missing class's package."""
 
@@ -156,7 +164,9 @@ class NoService(Struct, frozen=True):
     """The provider's service is not on the classpath either."""
 
 
-Cause = SharedWithParent | NoService | HiddenCopy | OutOfSight | LostVersion | LeftTheJdk | UnresolvedModule
+Cause = (
+    SharedWithParent | NoService | HiddenCopy | OutOfSight | LostVersion | BuiltAgainst | LeftTheJdk | UnresolvedModule
+)
 
 
 class FailureGroup(Struct, frozen=True, kw_only=True):

@@ -17,9 +17,9 @@ from cpscan.model.version import maven_order
 JDK = "jdk"
 # The findings that are about which of several copies wins. Of identical copies, any may.
 _CONTESTS = {
-    "shadowed-class": ("differs", "overridden"),
+    "shadowed-class": ("differs", "overridden", "stand-in"),
     "version-conflict": ("versions",),
-    "shadowed-resource": ("read", "other"),
+    "shadowed-resource": ("read", "intended", "other"),
     "service-provider": ("rivals",),
 }
 

@@ -9,7 +9,7 @@ class Rivals(Struct, frozen=True, forbid_unknown_fields=True):
     keep: str
     drop: str
     reason: str
-    drop_in: bool = False  # either serves the other's users, so differing copies are only a warning
+    drop_in: bool = False  # either serves the other's users, so differing copies are only `info`
     clash: bool = False  # they do harm together even though they share no class
 
 

@@ -56,7 +56,7 @@ def test_the_older_version_goes_by_mavens_order():
 def test_the_rule_pack_says_which_rival_goes():
     rivals = (Rivals("g:bridge", "g:orig*", "the bridge replaces it", drop_in=True),)
     finding = finding_for(jar("original.jar", "g:original:1"), jar("bridge.jar", "g:bridge:1"), rivals=rivals)
-    assert (finding.kind, finding.fix) == ("overridden", "remove original.jar: the bridge replaces it")
+    assert (finding.kind, finding.fix) == ("stand-in", "remove original.jar: the bridge replaces it")
 
 
 def test_namesakes_are_told_apart_by_loader_or_folder():

@@ -15,3 +15,19 @@ def test_the_message_names_the_resources_that_are_read():
 def test_resources_that_nothing_reads_are_of_another_kind():
     (finding,) = shadowed_resource.check([DifferingResources((jar("a.jar"), jar("b.jar")), NAMES)])
     assert (finding.kind, finding.why) == ("other", "No code is seen to read them by name.")
+
+
+def kind_of(*entries):
+    (finding,) = shadowed_resource.check([DifferingResources(entries, NAMES, read=NAMES)])
+    return finding.kind
+
+
+def test_copies_within_one_release_are_intended():
+    assert kind_of(jar("a.jar", "g:a:1"), jar("b.jar", "g:b:1")) == "intended"
+    assert kind_of(jar("a.jar", "g:a:1"), jar("b.jar", "g:b:2")) == "read"
+
+
+def test_own_copy_is_intended_only_where_it_wins_over_libraries():
+    assert kind_of(jar("classes", own=True), jar("b.jar")) == "intended"
+    assert kind_of(jar("b.jar"), jar("classes", own=True)) == "read"
+    assert kind_of(jar("classes", own=True), jar("module", own=True)) == "read"

@@ -34,7 +34,7 @@ def main_class_of_another_jar_is_no_entry_point(w):
     built = broken_call(w, main(""), "class admin.Tool { public static void main(String[] x) { lib.Text.trim(); } }")
     w.jar("app.jar", only(built, "app/"))
     w.jar("admin.jar", only(built, "admin/"), manifest={"Main-Class": "admin.Tool"})
-    return Run(["-cp", "admin.jar:app.jar:lib.jar"], findings={"missing-member": "warning"})
+    return Run(["-cp", "admin.jar:app.jar:lib.jar"], findings={"missing-member": "info"})
 
 
 @case()

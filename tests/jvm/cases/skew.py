@@ -1,0 +1,142 @@
+"""A library in the wrong version is not an absent one, and the POMs tell who chose the version."""
+
+from tests.jvm.kit import Run, case, main
+from tests.jvm.programs import java, only, program
+
+FAR = "if (System.nanoTime() != 1) "  # a branch that is taken, though no analysis can know it
+
+
+def chain_to(use, members=""):
+    """`mid.User.a` gets to this statement through four branches."""
+    methods = "".join(f"public static void {x}() {{ {FAR} {y}(); }}" for x, y in ["ab", "bc", "cd"])
+    return java(f"class mid.User {{ {methods} static void d() {{ {FAR} {use} }} {members} }}")
+
+
+def publish(w, coordinate, files, *dependencies):
+    """A jar in a Maven repository, with its POM beside it. A dependency is `group:artifact:version[:scope]`."""
+    group, artifact, version = coordinate.split(":")
+    stem = f"repository/{group.replace('.', '/')}/{artifact}/{version}/{artifact}-{version}"
+    declared = "".join(f"<dependency>{elements(x)}</dependency>" for x in dependencies)
+    w.write(f"{stem}.pom", f"<project>{elements(coordinate)}<dependencies>{declared}</dependencies></project>")
+    return str(w.jar(f"{stem}.jar", files))
+
+
+def elements(coordinate):
+    parts = zip(("groupId", "artifactId", "version", "scope"), coordinate.split(":"))
+    return "".join(f"<{tag}>{text}</{tag}>" for tag, text in parts)
+
+
+def launch(w, built, *jars, **expected):
+    w.jar("app.jar", only(built, "app/"))
+    return Run(["-cp", ":".join(["app.jar", *jars])], **expected)
+
+
+@case()
+def old_version_lacks_a_whole_package(w):
+    sources = java("class lib.Core { }"), java("class lib.enums.Entries { }"), chain_to("new lib.enums.Entries();")
+    built = w.compile(main("mid.User.a();"), *sources)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:1.9:provided")
+    return launch(w, built, user, publish(w, "org.lib:lib:1.6", only(built, "lib/Core")), culprit="lib.enums.Entries")
+
+
+@case()
+def package_of_an_optional_part_is_absent_beside_the_right_version(w):
+    user = chain_to("if (System.nanoTime() == 1) new lib.extras.More();")
+    built = w.compile(main("mid.User.a();"), java("class lib.Core { }"), java("class lib.extras.More { }"), user)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:1.9")
+    library = publish(w, "org.lib:lib:1.9", only(built, "lib/Core"))
+    return launch(w, built, user, library, findings={"missing-class": "info"})
+
+
+@case()
+def artifact_moved_from_javax_to_jakarta(w):
+    apis = java("class javax.rule.Rule { }"), java("class jakarta.rule.Rule { }")
+    built = w.compile(main("mid.User.a();"), chain_to("new jakarta.rule.Rule();"), *apis)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.rules:api:3.0:provided")
+    return launch(w, built, user, publish(w, "org.rules:api:2.0", only(built, "javax/")), culprit="jakarta.rule.Rule")
+
+
+@case()
+def string_that_shares_a_package_excuses_no_skew(w):
+    user = chain_to("new lib.Fresh();", 'static String other() { return "lib.Other"; }')
+    built = w.compile(main("mid.User.a();"), user, java("class lib.Core { }"), java("class lib.Fresh { }"))
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:2")
+    return launch(w, built, user, publish(w, "org.lib:lib:1", only(built, "lib/Core")), culprit="lib.Fresh")
+
+
+def with_removed_method(w, body, *sources):
+    """The compiled program, and a `lib:1` that lacks `Text.trim`."""
+    built = w.compile(main(body), java("class lib.Text { public static void trim() {} }"), *sources)
+    return built, publish(w, "org.lib:lib:1", w.compile(java("class lib.Text { }")))
+
+
+@case()
+def general_handler_of_a_third_jar_saves_no_skew(w):
+    shell = """class shell.Cli { public static Throwable failed;
+        public static void run() { try { mid.User.a(); } catch (Throwable e) { failed = e; } } }"""
+    body = "shell.Cli.run(); if (shell.Cli.failed != null) throw shell.Cli.failed;"
+    built, library = with_removed_method(w, body, java(shell), chain_to("lib.Text.trim();"))
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:2")
+    return launch(w, built, publish(w, "org.shell:shell:1", only(built, "shell/")), user, library, culprit="lib.Text")
+
+
+@case()
+def general_handler_of_the_user_guards_skew(w):
+    user = chain_to("lib.Text.trim();", "public static void go() { try { a(); } catch (Throwable e) { } }")
+    built, library = with_removed_method(w, "mid.User.go();", user)
+    return launch(w, built, publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:2"), library)
+
+
+@case()
+def guessed_skew_that_a_publisher_shipped_is_info(w):
+    plugin = java("class mid.Plugin { public Plugin() { lib.Text.trim(); } }")
+    body = 'String[] names = {"mid.Plugin"}; for (String x : args) Class.forName(names[x.length()]).newInstance();'
+    built, library = with_removed_method(w, body, plugin)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:2")
+    bundle = publish(w, "org.suite:suite:1", {"suite.txt": ""}, "org.mid:mid:1", "org.lib:lib:1")
+    return launch(w, built, user, library, bundle, findings={"missing-member": "info"})
+
+
+program(
+    "skew.fault_in_a_class_that_nothing_loads_is_info",
+    "new mid.Used();",
+    "class mid.Used { }",
+    "class mid.Unused { void go() { lib.Text.trim(); } }",
+    findings={"missing-member": "info"},
+)
+
+
+@case()
+def broken_provider_that_nothing_looks_up_is_info(w):
+    sources = (
+        "interface api.Codec { }",
+        "class opt.Base { }",
+        "class impl.Zip extends opt.Base implements api.Codec { }",
+    )
+    built = w.compile(main("Object type = api.Codec.class;"), *map(java, sources))
+    w.jar("codecs.jar", only(built, "api/", "impl/"), {"META-INF/services/api.Codec": "impl.Zip\n"})
+    return launch(w, built, "codecs.jar", findings={"service-provider": "info"})
+
+
+@case()
+def jar_that_registers_itself_in_a_merged_file_is_in_use(w):
+    built = w.compile(main("new core.System();"), java("class core.System { }"), java("class part.Extension { }"))
+    w.jar("core.jar", only(built, "core/"), {"reference.conf": "extensions = []\n"})
+    w.jar("part.jar", only(built, "part/"), {"reference.conf": 'extensions += "part.Extension"\n'})
+    return launch(w, built, "core.jar", "part.jar", findings={"unreachable-jar": None})
+
+
+program(
+    "skew.probe_kept_in_a_field_that_changes",
+    "mid.Logs.get();",
+    """class mid.Logs { static int state;
+        static void bind() { try { Class.forName("opt.Zip"); state = 1; } catch (ClassNotFoundException e) { } }
+        public static void get() { bind(); if (state == 1) opt.Zip.use(); } }""",
+)
+program(
+    "skew.string_does_not_excuse_a_use_that_is_sure",
+    "mid.Step step = new mid.Zipper(); step.go();",
+    "interface mid.Step { void go(); }",
+    'class mid.Zipper implements Step { public void go() { System.out.println("opt.Zip"); opt.Zip.use(); } }',
+    culprit="opt.Zip",
+)
