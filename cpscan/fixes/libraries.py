@@ -13,7 +13,7 @@ from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import PROVIDED
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.launch import Launch
-from cpscan.model.releases import line_of, same_publisher
+from cpscan.model.releases import is_plain, line_of, same_publisher
 from cpscan.model.report import Classpath
 
 
@@ -57,16 +57,17 @@ class Libraries:
         return self._asks[user.module]
 
     def built_against(self, user: Library, holder: Library) -> str | None:
-        """By its own POM, else by what that says of the holder's family, else through its dependencies."""
+        """By what its own POM says of the holder or its family, else by what its dependencies ask for."""
+        relatives = [] if user in self.family(holder) else self.family(holder)
+        if version := next(filter(None, (self.asks(user).get(x.module) for x in [holder, *relatives])), None):
+            return version
+        pom = self._published.pom(user.coordinate)
+        if (management := next(pom.managements(holder.module), None) if pom else None) and is_plain(management.version):
+            return management.version
         reached = [user]
         for library in reached:
-            asks = self.asks(library)
-            if version := asks.get(holder.module):
+            if version := self.asks(library).get(holder.module):
                 return version
-            if library is user and user not in self.family(holder):
-                of_relatives = (asks.get(relative.module) for relative in self.family(holder))
-                if version := next(filter(None, of_relatives), None):
-                    return version
             below = (self.by_module.get(module) for module in self._edges[library.module])
             reached += (x for x in below if x and x not in reached)
         return None

@@ -47,13 +47,24 @@ class Search:
 
     def run(self) -> State:
         self._rearrange_all_at_once()
+        mends: list[set[Change]] = []
         while trouble := next(filter(self._is_pending, self.state.troubles()), None):
             attempts: list[Attempt] = []
             if mended := self._mend(trouble, attempts):
+                mends.append(set(mended.changes) - set(self.state.changes))
                 self.state = mended
             else:
                 self.failures.append(Failure(trouble, attempts))
+        for mend in mends[:-1]:
+            self._drop_if_needless(mend)
         return self.state
+
+    def _drop_if_needless(self, mend: set[Change]) -> None:
+        """A later upgrade can bring a library that was moved by itself to a version that serves as well."""
+        if self._options.thorough and all(change.action == "set-version" for change in mend):
+            state = self._attempt(tuple(change for change in self.state.changes if change not in mend))
+            if isinstance(state, State) and not outcome_of(self.state, state).added:
+                self.state = state
 
     def _is_pending(self, trouble: Trouble) -> bool:
         return self._wanted(trouble) and not any(_has_same_cause(trouble, x.trouble) for x in self.failures)

@@ -17,18 +17,19 @@ CORE, EXTRA, BOM = (f"com.json:json-{name}" for name in ("core", "extra", "bom")
 _OLD = {
     "text/Text": "public static String pad(String s) { return s; }",
     "report/Report": 'public static void print() { text.Text.pad(""); }',
-    "json/Core": "public static void first() {}",
+    "json/Core": "public static int first() { return 1; }",
     "json/extra/Extra": "public static void run() { json.Core.first(); }",
 }
 _NEW = {
     "text/Text": "public static String pad(String s, int n) { return s; }",
     "report/Report": 'public static void print() { text.Text.pad("", 1); }',
-    "json/Core": "public static void second() {}",
+    "json/Core": "public static int second() { return 2; }",
     "json/extra/Extra": "public static void run() { json.Core.second(); }",
 }
 _MAINS = {
     "Reports": "report.Report.print();",
     "Json": "json.extra.Extra.run();",
+    "Suites": "json.extra.Extra.run(); report.Report.print();",
     "Pads": 'report.Report.print(); text.Text.pad("");',
 }
 _FUTURE_JAVA = (144).to_bytes(2, "big")

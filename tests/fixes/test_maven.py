@@ -119,3 +119,13 @@ def test_under_spring_boots_bom_the_rest_of_jackson_follows_a_kept_databind():
     (step,) = cpscan.fix(keep=[databind], write=True).plan.steps
     assert step.text == "import the BOM com.fasterxml.jackson:jackson-bom 2.19.1, ahead of any other"
     assert runs("Main")
+
+
+def test_a_step_that_a_later_one_makes_needless_is_left_out(project, repository):
+    """The newer report brings the newer json-extra, so that needs no pin."""
+    for version, classes, needs in (("1", repository.old, "1.4.1"), ("2", repository.new, "1.5.2")):
+        report = {"report/Report.class": classes["report/Report.class"]}
+        repository.add("net.suite:suite", version, report, dependencies(f"{EXTRA}:{needs}"))
+    project("Suites", dependencies("net.suite:suite:1", f"{CORE}:1.5.2", f"{TEXT}:2.0"))
+    plan = cpscan.fix(keep=[CORE, TEXT]).plan
+    assert [step.text for step in plan.steps] == ["change net.suite:suite from 1 to 2"]
