@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cpscan.model.errors import CpscanError
 from cpscan.model.secrets import redact
+from cpscan.output.display import inert
 from cpscan.output.style import Style
-from cpscan.output.words import inert
 
 
 def style(verbose: bool = False) -> Style:

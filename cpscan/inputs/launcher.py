@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from cpscan.formats import files
 from cpscan.formats.names import binary_name
 from cpscan.inputs import paths
+from cpscan.inputs.command_words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.inputs.context import Context
 from cpscan.inputs.installed_jdks import home_of
 from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.settings_files import read_settings_text
-from cpscan.inputs.words import argument_file_words, command_words, rejoin_paths, variable_words
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch, LoaderSpec, Start, VmOptions

@@ -9,9 +9,9 @@ from cpscan.model.gap import Gap
 from cpscan.model.verdict import Diff, JarChange, WinnerChange, file_name
 from cpscan.model.version import maven_order
 from cpscan.model.words import count, some
-from cpscan.output.digest import Digest, jdks
+from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
-from cpscan.output.words import short_names
+from cpscan.output.overview import Overview, jdks
 
 
 def diff_gaps(change: Diff) -> list[Gap]:
@@ -28,7 +28,7 @@ def diff_summary(change: Diff) -> str:
     winners = f", and the winner of {count(len(moved), 'class')}" if moved else ""
     target = f"from {before} to {after}" if before and before != after else f"on {after}"
     return (
-        f"{Digest(change.new).tally_of_new(SEVERITIES)}; {len(Digest(change.old).items):,} fixed. "
+        f"{Overview(change.new).tally_of_new(SEVERITIES)}; {len(Overview(change.old).items):,} fixed. "
         f"{jars} changed{winners}, {target}{not_checked(diff_gaps(change))}"
     )
 

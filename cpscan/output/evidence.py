@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from cpscan.model.finding import Difference, Finding, Recheck
 from cpscan.model.verdict import file_name
 from cpscan.model.words import count, some
-from cpscan.output.digest import Digest, Item
-from cpscan.output.words import inert, short_names
+from cpscan.output.display import inert, short_names
+from cpscan.output.overview import Item, Overview
 
 Row = tuple[str, str]
 
@@ -56,11 +56,11 @@ def remedy(finding: Finding, most: int | None = 3) -> Iterator[Row]:
         yield from (("it adds", message) for message in finding.recheck.adds[:most])
 
 
-def as_paragraph(item: Item, digest: Digest) -> str:
+def as_paragraph(item: Item, overview: Overview) -> str:
     """A finding in plain lines, for the formats that have one field of text."""
     finding = item.finding
-    rows = [*evidence(finding, names=digest.names), *remedy(finding)]
-    if digest.several:
+    rows = [*evidence(finding, names=overview.names), *remedy(finding)]
+    if overview.several:
         rows.append(("in", some(item.classpaths)))
     lines = [finding.message, *(f"{label}: {text}" for label, text in rows), *(finding.snippet or "").splitlines()]
     return "\n".join(map(inert, lines))

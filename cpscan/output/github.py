@@ -2,11 +2,11 @@
 
 from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report
-from cpscan.output.digest import Digest, Item
+from cpscan.output.display import clipped, inert
 from cpscan.output.evidence import as_paragraph
+from cpscan.output.overview import Item, Overview
 from cpscan.output.places import place
 from cpscan.output.style import page
-from cpscan.output.words import clipped, inert
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
 _LONGEST = 4096
@@ -15,18 +15,18 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def scan(report: Report) -> str:
-    digest = Digest(report)
-    errors = [_annotation(item, digest) for item in digest.items if item.finding.severity == "error"]
-    others = [_annotation(item, digest) for item in digest.items if item.finding.severity != "error"]
-    return page([*errors, *map(_gap_annotation, digest.gaps), *others])
+    overview = Overview(report)
+    errors = [_annotation(item, overview) for item in overview.items if item.finding.severity == "error"]
+    others = [_annotation(item, overview) for item in overview.items if item.finding.severity != "error"]
+    return page([*errors, *map(_gap_annotation, overview.gaps), *others])
 
 
 def _gap_annotation(gap: Gap) -> str:
     return f"::warning title=gap[{gap.kind}]::{clipped(inert(gap.message), _LONGEST).translate(_MESSAGE)}"
 
 
-def _annotation(item: Item, digest: Digest) -> str:
-    location = place(item, digest)
+def _annotation(item: Item, overview: Overview) -> str:
+    location = place(item, overview)
     properties = f"file={inert(location.path).translate(_PROPERTY)},line={location.line},title={item.finding.rule}"
-    message = clipped(as_paragraph(item, digest), _LONGEST).translate(_MESSAGE)
+    message = clipped(as_paragraph(item, overview), _LONGEST).translate(_MESSAGE)
     return f"::{_LEVELS[item.finding.severity]} {properties}::{message}"

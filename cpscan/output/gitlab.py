@@ -5,19 +5,19 @@ from typing import Any
 from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report, is_predicted
 from cpscan.model.words import some
-from cpscan.output.digest import Digest, Item
+from cpscan.output.display import inert
 from cpscan.output.gaps import gap_keys
 from cpscan.output.json import document
+from cpscan.output.overview import Item, Overview
 from cpscan.output.places import NO_FILE, place
-from cpscan.output.words import inert
 
 _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
 
 
 def scan(report: Report) -> str:
-    digest = Digest(report)
-    gaps = [_gap_issue(key, gap) for key, gap in gap_keys(digest.gaps).items()]
-    return document([*(_issue(item, digest) for item in digest.items), *gaps])
+    overview = Overview(report)
+    gaps = [_gap_issue(key, gap) for key, gap in gap_keys(overview.gaps).items()]
+    return document([*(_issue(item, overview) for item in overview.items), *gaps])
 
 
 def _gap_issue(key: str, gap: Gap) -> dict[str, Any]:
@@ -30,11 +30,11 @@ def _gap_issue(key: str, gap: Gap) -> dict[str, Any]:
     }
 
 
-def _issue(item: Item, digest: Digest) -> dict[str, Any]:
-    finding, location = item.finding, place(item, digest)
+def _issue(item: Item, overview: Overview) -> dict[str, Any]:
+    finding, location = item.finding, place(item, overview)
     crashes = finding.severity == "error" and is_predicted(finding)
     # GitLab shows this one line and nothing else.
-    unnamed = [digest.names[path] for path in finding.entries if digest.names[path] not in finding.message]
+    unnamed = [overview.names[path] for path in finding.entries if overview.names[path] not in finding.message]
     jars = f" ({some(unnamed)})" if unnamed else ""
     return {
         "description": inert(f"{finding.message}{jars}. Fix: {finding.fix}"),

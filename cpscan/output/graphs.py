@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cpscan.model.report import JarEdge, JarGraph
+from cpscan.output.display import inert, short_names
 from cpscan.output.style import page
-from cpscan.output.words import inert, short_names
 
 
 class _Node(NamedTuple):

@@ -13,7 +13,7 @@ from cpscan.model.plan import Fix
 from cpscan.model.report import Classpath, LoaderInfo
 from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.changes import diff_gaps
-from cpscan.output.digest import Digest
+from cpscan.output.overview import Overview
 
 SCHEMA: Final = 1
 _READ_BY_NO_ONE = 10_000  # items in a list that is not worth indenting
@@ -86,7 +86,9 @@ def tree(classpaths: Sequence[Classpath]) -> str:
 
 def diff(change: Diff) -> str:
     def findings(report: Report) -> list[dict[str, Any]]:
-        return [msgspec.structs.asdict(item.finding) | {"classpaths": item.classpaths} for item in Digest(report).items]
+        return [
+            msgspec.structs.asdict(item.finding) | {"classpaths": item.classpaths} for item in Overview(report).items
+        ]
 
     changed = {"jars": change.jars, "winners": change.winners}
     return document(

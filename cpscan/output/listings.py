@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from cpscan.model.report import Answer, Classpath, EntryInfo, LoaderInfo, Provenance
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
 from cpscan.model.words import count, size, some
-from cpscan.output.digest import jdks
+from cpscan.output.display import short_names
 from cpscan.output.gaps import gap_lines, merged_gaps
+from cpscan.output.overview import jdks
 from cpscan.output.style import PLAIN, Style, page
-from cpscan.output.words import short_names
 
 _UNORDERED = "nothing guarantees this order"
 

@@ -7,12 +7,12 @@ from cpscan.model.verdict import Diff, Report, RuleInfo
 from cpscan.model.words import count, some
 from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
-from cpscan.output.digest import Digest, Item
+from cpscan.output.display import clipped, inert
 from cpscan.output.evidence import evidence, headline, remedy
 from cpscan.output.gaps import gap_lines
+from cpscan.output.overview import Item, Overview
 from cpscan.output.places import place
 from cpscan.output.style import PLAIN, page
-from cpscan.output.words import clipped, inert
 
 _ROOM = 60_000  # GitHub takes 65,536 characters
 _MOST_FINDINGS = 50
@@ -21,12 +21,12 @@ _MARKUP = re.compile(r"[&<>\"`*~\[\]|\\]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=ww
 
 
 def scan(report: Report) -> str:
-    digest = Digest(report)
-    return _comment(digest, digest.summary(), {"Not checked": gap_lines(digest.gaps), "Fixed": digest.fixed()})
+    overview = Overview(report)
+    return _comment(overview, overview.summary(), {"Not checked": gap_lines(overview.gaps), "Fixed": overview.fixed()})
 
 
 def diff(change: Diff) -> str:
-    old, new = Digest(change.old), Digest(change.new)
+    old, new = Overview(change.old), Overview(change.new)
     several = old.several or new.several
     lists = {
         "Not checked": gap_lines(diff_gaps(change)),
@@ -37,16 +37,16 @@ def diff(change: Diff) -> str:
     return _comment(new, diff_summary(change), lists)
 
 
-def _comment(digest: Digest, summary: str, lists: dict[str, list[str]]) -> str:
-    head = page([f"### cpscan: {digest.outcome().lower()}", "", _escaped(clipped(summary, 1000)), ""])
-    head += "".join(_within([page(_plan(digest.report))], _ROOM // 4))
-    titled = {**lists, "Notes": list(digest.report.notices)}
+def _comment(overview: Overview, summary: str, lists: dict[str, list[str]]) -> str:
+    head = page([f"### cpscan: {overview.outcome().lower()}", "", _escaped(clipped(summary, 1000)), ""])
+    head += "".join(_within([page(_plan(overview.report))], _ROOM // 4))
+    titled = {**lists, "Notes": list(overview.report.notices)}
     sections = (page(_section(title, lines)) for title, lines in titled.items() if lines)
     tail = "".join(_within(sections, _ROOM // 3))
-    items = [item for cause in digest.causes(digest.notable()) for item in cause]
+    items = [item for cause in overview.causes(overview.notable()) for item in cause]
     if len(items) > _MOST_FINDINGS:
-        items.sort(key=lambda item: not digest.fails(item))
-    blocks = (page(_finding(item, digest, opened=not number)) for number, item in enumerate(items[:_MOST_FINDINGS]))
+        items.sort(key=lambda item: not overview.fails(item))
+    blocks = (page(_finding(item, overview, opened=not number)) for number, item in enumerate(items[:_MOST_FINDINGS]))
     shown = list(_within(blocks, _ROOM - len(head.encode()) - len(tail.encode())))
     left = len(items) - len(shown)
     rest = f"And {count(left, 'more finding')}, which the HTML and JSON reports show.\n\n" if left else ""
@@ -78,13 +78,13 @@ def _code(text: str) -> str:
     return f"<code>{_escaped(clipped(text, 400))}</code>"
 
 
-def _finding(item: Item, digest: Digest, opened: bool) -> Iterator[str]:
+def _finding(item: Item, overview: Overview, opened: bool) -> Iterator[str]:
     finding = item.finding
-    rows = [*evidence(finding, names=digest.names)]
-    if digest.several:
+    rows = [*evidence(finding, names=overview.names)]
+    if overview.several:
         rows.append(("in", some(item.classpaths)))
     if finding.location:
-        location = place(item, digest)
+        location = place(item, overview)
         rows.append(("declared", f"{location.path}:{location.line}"))
     rows += [*remedy(finding), *(("", line) for line in (finding.snippet or "").splitlines() if line.strip())]
     title = f"<b>{finding.severity}</b> {finding.rule}: {_code(finding.message)}"

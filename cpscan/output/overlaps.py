@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cpscan.output.digest import Item
+from cpscan.output.overview import Item
 
 ROW = 26
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cpscan.model.launch import NESTED, Location
-from cpscan.output.digest import Digest, Item
+from cpscan.output.overview import Item, Overview
 
 NO_FILE = "cpscan.toml"  # CI services need a path even for what concerns no file
 
@@ -19,10 +19,10 @@ def repository_path(path: str) -> str:
     return file.relative_to(root).as_posix() if root else file.name
 
 
-def place(item: Item, digest: Digest) -> Location:
+def place(item: Item, overview: Overview) -> Location:
     """The build file's line that brought a jar in; failing that, the jar itself."""
     if location := item.finding.location:
         return Location(repository_path(location.path), max(1, location.line))
     # The first by name, not the winner: the place must not move with the order of a listing.
-    jars = sorted(repository_path(path.partition(NESTED)[0]) for path in digest.jars(item.finding))
+    jars = sorted(repository_path(path.partition(NESTED)[0]) for path in overview.jars(item.finding))
     return Location(next(filter(None, jars), NO_FILE), 1)

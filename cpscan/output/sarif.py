@@ -6,30 +6,30 @@ from urllib.parse import quote
 
 from cpscan.model.gap import Gap
 from cpscan.model.verdict import Report, RuleInfo
-from cpscan.output.digest import Digest, Item
+from cpscan.output.display import inert
 from cpscan.output.evidence import as_paragraph
 from cpscan.output.json import document
+from cpscan.output.overview import Item, Overview
 from cpscan.output.places import place
-from cpscan.output.words import inert
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note", "off": "none"}
 _MOST_RESULTS = 25_000  # GitHub rejects a run with more
 
 
 def scan(report: Report) -> str:
-    digest = Digest(report)
+    overview = Overview(report)
     run = {
         "tool": {"driver": {"name": "cpscan", "version": version("cpscan"), "rules": list(map(_rule, report.rules))}},
         "invocations": [
             {
                 "executionSuccessful": True,
                 "toolExecutionNotifications": [
-                    *map(_notification, digest.gaps),
+                    *map(_notification, overview.gaps),
                     *({"level": "note", "message": _text(inert(notice))} for notice in report.notices),
                 ],
             }
         ],
-        "results": [_result(item, digest) for item in digest.items[:_MOST_RESULTS]],
+        "results": [_result(item, overview) for item in overview.items[:_MOST_RESULTS]],
     }
     return document({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
@@ -58,14 +58,14 @@ def _rule(rule: RuleInfo) -> dict[str, Any]:
     }
 
 
-def _result(item: Item, digest: Digest) -> dict[str, Any]:
-    location = place(item, digest)
+def _result(item: Item, overview: Overview) -> dict[str, Any]:
+    location = place(item, overview)
     region = {"startLine": location.line, "startColumn": 1, "endLine": location.line, "endColumn": 2}
     uri = quote(location.path, errors="surrogateescape")
     return {
         "ruleId": item.finding.rule,
         "level": _LEVELS[item.finding.severity],
-        "message": _text(as_paragraph(item, digest)),
+        "message": _text(as_paragraph(item, overview)),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
         # The only key that GitHub reads. Its own hash of the line could not tell the findings of one line apart.
         "partialFingerprints": {"primaryLocationLineHash": item.key},

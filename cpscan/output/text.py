@@ -9,9 +9,9 @@ from cpscan.model.verdict import Diff, Report, is_predicted
 from cpscan.model.words import some
 from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
-from cpscan.output.digest import Digest, Item, merged
 from cpscan.output.evidence import Row, evidence, headline, remedy
 from cpscan.output.gaps import gap_lines
+from cpscan.output.overview import Item, Overview, merged
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
 from cpscan.output.supersets import Supersets
@@ -23,26 +23,26 @@ _LINES = 10
 
 
 def scan(report: Report, style: Style = PLAIN) -> str:
-    digest = Digest(report)
-    lines = list(_findings(digest, style))
+    overview = Overview(report)
+    lines = list(_findings(overview, style))
     lines += _plan(report, style)
-    lines += _listing("fixed", "good", digest.fixed(), style)
+    lines += _listing("fixed", "good", overview.fixed(), style)
     if report.fixed:
         lines.append(style("--update-baseline takes the fixed findings out of the baseline", "faint"))
     if style.verbose:
         ignored = (f"{headline(held.finding)} ({held.reason})" for held in report.suppressed if held.by == "ignore")
         lines += _listing("ignored", "faint", list(dict.fromkeys(ignored)), style)
-    return page([*lines, *_ending(digest, digest.gaps, digest.summary(), style)])
+    return page([*lines, *_ending(overview, overview.gaps, overview.summary(), style)])
 
 
 def ending(report: Report) -> str:
     """The gaps, the notes and the verdict alone."""
-    digest = Digest(report)
-    return page(_ending(digest, digest.gaps, digest.summary(), PLAIN))
+    overview = Overview(report)
+    return page(_ending(overview, overview.gaps, overview.summary(), PLAIN))
 
 
 def diff(change: Diff, style: Style = PLAIN) -> str:
-    old, new = Digest(change.old), Digest(change.new)
+    old, new = Overview(change.old), Overview(change.new)
     several = old.several or new.several
     lines = [
         *_listing("jar", "strong", [jar_change(jar, several) for jar in change.jars], style, 50),
@@ -73,10 +73,10 @@ def _plan(report: Report, style: Style) -> Iterator[str]:
         yield from plans.lines(plan, style)
 
 
-def _ending(digest: Digest, gaps: Sequence[Gap], summary: str, style: Style) -> Iterator[str]:
+def _ending(overview: Overview, gaps: Sequence[Gap], summary: str, style: Style) -> Iterator[str]:
     yield from gap_lines(gaps, style)
-    yield from (f"{style('note:', 'strong')} {style(note)}" for note in digest.report.notices)
-    yield f"{style(digest.outcome(), 'good' if digest.report.passed else 'error')}: {style(summary)}"
+    yield from (f"{style('note:', 'strong')} {style(note)}" for note in overview.report.notices)
+    yield f"{style(overview.outcome(), 'good' if overview.report.passed else 'error')}: {style(summary)}"
 
 
 def _listing(label: str, role: str, lines: Sequence[str], style: Style, most: int = _LINES) -> Iterator[str]:
@@ -86,14 +86,14 @@ def _listing(label: str, role: str, lines: Sequence[str], style: Style, most: in
         yield f"{style(label + ':', role)} and {len(lines) - len(shown):,} more"
 
 
-def _findings(digest: Digest, style: Style) -> Iterator[str]:
+def _findings(overview: Overview, style: Style) -> Iterator[str]:
     shown: set[str] = set()
-    for number, cause in enumerate(digest.causes(digest.items if style.verbose else digest.notable())):
+    for number, cause in enumerate(overview.causes(overview.items if style.verbose else overview.notable())):
         room = _PER_CAUSE if number < _CAUSES else 0
-        if items := [item for at, item in enumerate(cause) if style.verbose or digest.fails(item) or at < room]:
+        if items := [item for at, item in enumerate(cause) if style.verbose or overview.fails(item) or at < room]:
             shown.update(item.key for item in items)
-            yield from (*_cause(items, style, digest.names, digest.several), "")
-    yield from _not_shown((item for item in digest.items if item.key not in shown), style)
+            yield from (*_cause(items, style, overview.names, overview.several), "")
+    yield from _not_shown((item for item in overview.items if item.key not in shown), style)
 
 
 def _cause(items: Sequence[Item], style: Style, names: Mapping[str, str] | None, several: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pytest
 
 import cpscan
 from cpscan.gate import baseline
-from cpscan.output.digest import Digest
+from cpscan.output.overview import Overview
 from tests.cli.running import ROOT
 from tests.jvm.kit import Jdk, Workspace, main
 
@@ -175,4 +175,4 @@ def test_the_verdict_calls_new_only_what_a_baseline_could_hold(work, fail_on, up
     work.jar("lib-1.0.jar", library(work, "trim", "pad")), work.jar("lib-2.0.jar", library(work, "trim"))
     options = {"main": ("app.Main",), "fail_on": fail_on}
     scan("app.jar", "lib-2.0.jar" if updated else "lib-1.0.jar", update=True, **options)
-    assert Digest(scan("app.jar", "lib-2.0.jar", **options)).tally(new=True) == tally
+    assert Overview(scan("app.jar", "lib-2.0.jar", **options)).tally(new=True) == tally

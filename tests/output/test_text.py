@@ -4,8 +4,8 @@ from cpscan.model.finding import Difference, Recheck
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
 from cpscan.output import text
+from cpscan.output.display import short_names
 from cpscan.output.style import Style
-from cpscan.output.words import short_names
 from tests.gate.models import classpath, finding, judged, missing, shadowed
 
 

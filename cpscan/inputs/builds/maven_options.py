@@ -3,9 +3,9 @@
 import os
 import re
 
+from cpscan.inputs.command_words import variable_words
 from cpscan.inputs.paths import upwards
 from cpscan.inputs.text import read_text
-from cpscan.inputs.words import variable_words
 from cpscan.model.request import Request
 
 

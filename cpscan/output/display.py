@@ -1,4 +1,4 @@
-"""Small pieces of wording that the formats share."""
+"""Making text fit to show: harmless to a terminal, and short."""
 
 import re
 from collections import Counter

@@ -9,9 +9,9 @@ from cpscan.model.finding import SEVERITIES, Finding, Severity
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank, urgency
 from cpscan.model.words import count
+from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.supersets import Supersets
-from cpscan.output.words import short_names
 
 
 @dataclass
@@ -37,7 +37,7 @@ def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
     return sorted(items.values(), key=lambda item: urgency(item.finding))
 
 
-class Digest:
+class Overview:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.items = merged((cp.name, finding) for cp in report.classpaths for finding in cp.findings)
