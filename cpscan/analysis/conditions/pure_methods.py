@@ -8,6 +8,7 @@ from cpscan.analysis.conditions.values import Array, Known, Outcome, Value, thro
 
 BOXES = ("java/lang/Boolean", "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double")
 _SEPARATORS = re.compile(r"\\[.+]|[-_,]|\[(?:\\?[-._+,])+\]\+?")  # patterns that mean the same to Python
+_LONGEST_TEXT = 1000  # no version or class name is longer, and `concat` can double a text at every step
 
 
 def _text(value: str | int) -> str:
@@ -57,6 +58,8 @@ def _of_string(name: str, text: str, arguments: list[Value]) -> Outcome | None:
     if name in ("toLowerCase", "toUpperCase"):
         return Outcome(text.lower() if name == "toLowerCase" else text.upper())
     if name not in _OF_STRINGS or not all(isinstance(x, str | int) for x in arguments):
+        return None
+    if any(isinstance(x, str) and len(x) > _LONGEST_TEXT for x in (text, *arguments)):
         return None
     try:
         result = _OF_STRINGS[name](text, *arguments)

@@ -28,7 +28,7 @@ class Thrown(Struct, frozen=True):
     names: frozenset[str]
 
 
-class Array(Struct, frozen=True):
+class Array(Struct, frozen=True, cache_hash=True):  # nested arrays may share elements many times over
     elements: "tuple[Value, ...]"
 
 
