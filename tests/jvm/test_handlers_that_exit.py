@@ -11,7 +11,7 @@ from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, ship
 from tests.jvm.trial import Trial, workspace
 
 
-@pytest.mark.parametrize("ending", ["System.exit(3);", "Runtime.getRuntime().halt(3);"])
+@pytest.mark.parametrize("ending", ["System.exit(3);", "Runtime.getRuntime().halt(3);", "quit();"])
 def test_the_error_is_predicted(ending, tmp_path):
     work = workspace(tmp_path, Jdk.of(max(RELEASES)))
     body = f"try {{ lib.Text.trim(); }} catch (LinkageError e) {{ e.printStackTrace(); {ending} }}"

@@ -28,7 +28,7 @@ from cpscan.core.columns import NONE
 from cpscan.core.hashing import signature_of
 from cpscan.core.links import Fault
 from cpscan.core.resolution import resolve_field, resolve_method, select_method
-from cpscan.core.summary import INITIALISER, NEVER_RETURNS
+from cpscan.core.summary import CONDITIONAL, INITIALISER, MAY_BE_GUARDED, NEVER_RETURNS
 from cpscan.core.uses import fields_written_from_outside, static_writers, sure_fault
 from cpscan.formats.names import internal_name
 from cpscan.model.errors import FormatError
@@ -38,6 +38,7 @@ DEPTH = 8
 _HANDLER_DEPTH = 3
 _CLASS_NAME = re.compile(r"[a-z][\w$]*(?:\.[\w$]+)*\.[A-Z][\w$]*")
 _RUN = signature_of("run", "()Ljava/lang/Object;")
+_EXIT = signature_of("exit", "(I)V")
 _SCALA_NON_FATAL = "scala/util/control/NonFatal$"
 _BOOLEANS = {"TRUE": 1, "FALSE": 0}
 
@@ -246,7 +247,20 @@ class _Frame:
             return self._outcome(use)
         method = self._target(use, use.arguments) if use.opcode == op.INVOKESTATIC else NONE
         never_returns = method != NONE and self._summary.member_flags[method] & NEVER_RETURNS
-        return Outcome(None if never_returns else use, ANYTHING.throws)
+        if never_returns or (method != NONE and use.descriptor.endswith("V") and self._exits(method)):
+            return Outcome(None, ANYTHING.throws)
+        return Outcome(use, ANYTHING.throws)
+
+    def _exits(self, method: int) -> bool:
+        """Whether it is sure to call System.exit. The compiler puts a `return` after that all the same."""
+        summary = self._summary
+        for site in summary.sites_of(method):
+            if summary.site_position[site] & (CONDITIONAL | MAY_BE_GUARDED):
+                continue
+            reference = summary.site_reference[site]
+            if summary.reference_signature[reference] == _EXIT:
+                return summary.type_name(summary.reference_type[reference]) in ("java/lang/System", "java/lang/Runtime")
+        return False
 
     def _may_decide(self, use: Use, is_tried: bool) -> bool:
         """Whether it may be known if the call throws."""
