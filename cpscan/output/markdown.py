@@ -17,6 +17,7 @@ from cpscan.output.style import PLAIN, page
 _ROOM = 60_000  # GitHub takes 65,536 characters
 _MOST_FINDINGS = 50
 _MOST_LINES = 15
+_MOST_JARS = 150  # one new version of a BOM moves dozens
 _MARKUP = re.compile(r"[&<>\"`*~\[\]|\\]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
@@ -95,9 +96,11 @@ def _finding(item: Item, overview: Overview, opened: bool) -> Iterator[str]:
 
 def _section(title: str, lines: Sequence[str]) -> Iterator[str]:
     yield from (f"**{title}**", "")
-    yield from (f"- {_code(line)}" for line in lines[:_MOST_LINES])
-    if len(lines) > _MOST_LINES:
-        yield f"- and {len(lines) - _MOST_LINES:,} more"
+    most = _MOST_JARS if title == "Jars" else _MOST_LINES
+    shown = list(_within((f"- {_code(line)}" for line in lines[:most]), _ROOM // 6))
+    yield from shown
+    if len(lines) > len(shown):
+        yield f"- and {len(lines) - len(shown):,} more"
     yield ""
 
 

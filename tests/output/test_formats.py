@@ -8,8 +8,9 @@ from lxml import etree, html
 from markdown_it import MarkdownIt
 
 from cpscan.model.launch import Location
-from cpscan.model.report import Answer, JarEdge, JarGraph, Provenance
-from cpscan.output import FORMATS, graphs, listings, render
+from cpscan.model.report import Answer, EntryInfo, JarEdge, JarGraph, Provenance
+from cpscan.model.verdict import Diff, JarChange
+from cpscan.output import FORMATS, graphs, listings, markdown, render
 from tests.gate.models import classpath, finding, judged, missing, shadowed, unread
 from tests.output import hostile
 
@@ -98,6 +99,15 @@ def test_markdown_fits_a_comment():
     page = render(judged(*(shadowed(f"a{n} b{n}", message=long, why=long, fix=long) for n in range(500))), "markdown")
     assert len(page.encode()) < 65_536
     assert f"And {500 - page.count('<details')} more findings" in page
+
+
+@pytest.mark.parametrize(("jars", "least_shown"), [(80, 80), (2000, 100)])
+def test_markdown_lists_the_jars_that_a_new_bom_moves(jars, least_shown):
+    added = tuple(JarChange("app", None, EntryInfo(path=f"/lib/library-{n}.jar")) for n in range(jars))
+    page = markdown.diff(Diff(old=judged(), new=judged(), jars=added, winners=()))
+    shown = page.count("library-")
+    assert shown >= least_shown
+    assert shown == jars or f"and {jars - shown:,} more" in page
 
 
 @pytest.mark.parametrize("format", FORMATS)
