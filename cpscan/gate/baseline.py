@@ -5,8 +5,8 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct, ValidationError, convert, structs, to_builtins
@@ -96,10 +96,18 @@ def update(path: str, change: Callable[[Baseline], Baseline]) -> Baseline:
             scratch.unlink()
 
 
-def _lock(target: Path) -> AbstractContextManager[object]:
+@contextmanager
+def _lock(target: Path) -> Iterator[None]:
     """The modules of a parallel build may update one file at the same time."""
     from filelock import FileLock
 
-    # A lock's file stays behind, so it is kept out of the project. Each user has their own.
+    # A killed run leaves the lock's file behind, so it is kept out of the project. Each user has their own.
     name = hashlib.sha256(os.fsencode(os.path.expanduser("~")) + os.fsencode(target)).hexdigest()[:32]
-    return FileLock(Path(tempfile.gettempdir(), f"cpscan-{name}.lock"))
+    path = Path(tempfile.gettempdir(), f"cpscan-{name}.lock")
+    with FileLock(path):
+        try:
+            yield
+        finally:
+            # Removed while it is held: a run that is waiting sees that the file is gone, and makes another.
+            with suppress(OSError):
+                path.unlink()

@@ -256,6 +256,13 @@ def test_updates_at_the_same_time_lose_nothing():
     assert list(baseline.read(FILE)) == list("abcdefgh")
 
 
+def test_an_update_leaves_no_lock_behind(monkeypatch):
+    os.mkdir("temporary")
+    monkeypatch.setattr("tempfile.tempdir", os.path.abspath("temporary"))
+    write(judged())
+    assert os.listdir("temporary") == []
+
+
 @pytest.mark.parametrize(("fault", "raised"), [(KeyboardInterrupt, KeyboardInterrupt), (OSError, CpscanError)])
 def test_an_interrupted_update_leaves_the_old_file_whole(monkeypatch, fault, raised):
     def interrupt(_):
