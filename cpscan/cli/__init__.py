@@ -17,8 +17,11 @@ _NO_COMPILER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "no-comp
 def main() -> NoReturn:
     # A run is short and makes few cycles; collecting would walk its large tables again and again.
     gc.disable()
-    # CI services cancel with SIGTERM: unwind as for Ctrl-C, so that no worker or scratch file is left.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # CI services cancel with SIGTERM, and a closed terminal sends SIGHUP. Unwind as for Ctrl-C, so that no worker or
+    # scratch file is left. Windows has no SIGHUP, and `nohup` asks that it be ignored.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) is not signal.SIG_IGN:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError):

@@ -44,10 +44,10 @@ def test_a_closed_pipe_leaves_the_verdict_as_it_is(jar, status):
         assert process(*CPSCAN, "scan", jar, stdout=pipe) == (status, "", "")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_it_quietly(number):
     def restore():  # a shell starts its background jobs with SIGINT ignored
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(number, signal.SIG_DFL)
 
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*CPSCAN, "scan", "-"], **pipes, preexec_fn=restore) as child:
@@ -56,6 +56,16 @@ def test_a_signal_ends_it_quietly(number):
         child.send_signal(number)
         out, err = child.communicate()
     assert (child.returncode, out, err.strip()) == (128 + number, b"", b"")
+
+
+def test_under_nohup_it_outlives_the_terminal():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(["nohup", *CPSCAN, "tree", "-"], **pipes) as child:
+        child.stdin.write(b"\n" * 2_000_000)
+        child.stdin.flush()
+        child.send_signal(signal.SIGHUP)
+        child.communicate(b"lib/textkit-2.3.jar\n")
+    assert child.returncode == 0
 
 
 def test_any_name_in_any_locale():
