@@ -34,6 +34,7 @@ from cpscan.model.overlaps import (
     Shadows,
     SplitPackages,
 )
+from cpscan.model.refusal import Refusal
 
 if TYPE_CHECKING:
     from cpscan.analysis.grouping import Grouping
@@ -239,6 +240,12 @@ class Analysis:
     @cached_property
     def failure_groups(self) -> tuple[FailureGroup, ...]:
         return tuple(self.grouping.groups())
+
+    @cached_property
+    def refusals(self) -> tuple[Refusal, ...]:
+        from cpscan.analysis.refusals.judging import Refusals
+
+        return tuple(Refusals(self.prediction, self.knowledge.refusals).judged())
 
     @property
     def is_linked(self) -> bool:

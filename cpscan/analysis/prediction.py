@@ -6,6 +6,7 @@ method had been.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,6 +79,7 @@ class Prediction:
         self._twice = twice
         self._contests = contests
         self._search: Search | None = None
+        self._latest: Search | None = None
 
     @cached_property
     def _components(self) -> Components:
@@ -237,15 +239,24 @@ class Prediction:
         loaded: set[int] = set()
         if not self.entry_points.exist:
             return loaded
-        # Its own searches must not replace the one that the failures refer to.
+        with self.searching_on():
+            for class_, triggers in self.search.loading(classes).items():
+                if self.examined_arrival(triggers, bit_of("SecurityException"), Level.DEAD - 1):
+                    loaded.add(class_)
+        return loaded
+
+    @contextmanager
+    def searching_on(self) -> Iterator[None]:
+        """For further questions, whose searches must not replace the one that the failures refer to."""
         _ = self.failures
         kept = self.search
-        for class_, triggers in kept.loading(classes).items():
-            while (
-                arrival := self.search.arrival(triggers, bit_of("SecurityException"))
-            ) and arrival.level < Level.DEAD:
-                if not self._finds_a_guard(arrival.site) and self._holds([arrival]):
-                    loaded.add(class_)
-                    break
-        self._search = kept
-        return loaded
+        self._search = self._latest or kept
+        yield
+        self._latest, self._search = self.search, kept
+
+    def examined_arrival(self, triggers: tuple[Trigger, ...], bit: int, furthest: int) -> Arrival | None:
+        """The surest way that exposes this once its guards are known, unless its level is past `furthest`."""
+        while (arrival := self.search.arrival(triggers, bit)) and arrival.level <= furthest:
+            if not self._finds_a_guard(arrival.site) and self._holds([arrival]):
+                return arrival
+        return None

@@ -5,6 +5,7 @@ import re
 from cpscan.analysis.analysis import Analysis
 from cpscan.api.session import Session
 from cpscan.diagnosis.rebuilt import NOT_INITIALISED
+from cpscan.diagnosis.refused import reported_refusals
 from cpscan.diagnosis.reported import findings_for
 from cpscan.diagnosis.stack_traces import ReportedError, reported_errors
 from cpscan.fixes.advice import Advisor
@@ -25,6 +26,10 @@ def diagnose(session: Session, text: str, knowledge: Knowledge) -> list[Explanat
         if error.throws == NO_CLASS_DEF:
             missing.add(binary_name(error.message))
         if error.throws != NOT_FOUND or error.message not in missing:
+            errors.setdefault(str(error), []).append(error)
+    linkage_errors = set(errors)
+    for error in reported_refusals(text, knowledge.refusals):
+        if str(error) not in linkage_errors:
             errors.setdefault(str(error), []).append(error)
     analyses = [session.analysis(engine, knowledge) for engine in session.engines] if errors else []
     return [_explain(analyses, max(same, key=lambda error: len(error.frames)), len(same)) for same in errors.values()]

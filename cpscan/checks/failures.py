@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cpscan.checks.entry_labels import binary_names, paths, position
 from cpscan.checks.remedies import advice_for
 from cpscan.formats.names import binary_name
-from cpscan.model.failure import Failure, FailureGroup, Reason
+from cpscan.model.failure import Call, Failure, FailureGroup, Reason
 from cpscan.model.finding import Finding
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.words import count, some
@@ -60,10 +60,14 @@ def describe(group: FailureGroup, rule: str, kind: str, knowledge: Knowledge) ->
         subject=binary_name(first.service or group.library) or first.throws,
         members=tuple(broken),
         lesser_members=tuple(sorted(lesser.difference(broken))),
-        chain=tuple(call.method + _HOW.get(call.how, "") for call in group.path),
+        chain=chain_of(group.path),
         details=(*_details(group), *advice.details),
         remedies=() if is_excused else advice.remedies,
     )
+
+
+def chain_of(path: tuple[Call, ...]) -> tuple[str, ...]:
+    return tuple(call.method + _HOW.get(call.how, "") for call in path)
 
 
 def _broken(failure: Failure) -> str:

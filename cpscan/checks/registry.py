@@ -12,6 +12,7 @@ from cpscan.checks import (
     merged_jar,
     module_graph,
     platform_faults,
+    refusals,
     service_provider,
     shadowed_class,
     shadowed_resource,
@@ -26,7 +27,7 @@ Situation = tuple[str, str]  # a rule and one of its kinds
 
 
 def reads_all_classes(rules: Collection[str]) -> bool:
-    return not set(rules).isdisjoint([broken_entry.RULE, merged_jar.RULE, *linkage.RULES])
+    return not set(rules).isdisjoint([broken_entry.RULE, merged_jar.RULE, *linkage.RULES, *refusals.RULES])
 
 
 def run_checks(analysis: Analysis, rules: Collection[str], needless: Collection[Situation] = ()) -> list[Finding]:
@@ -53,6 +54,8 @@ def _findings(analysis: Analysis, rules: Collection[str], needless: Collection[S
         yield from linkage.check(analysis.failure_groups, analysis.knowledge)
     if declared_release.RULE in rules:
         yield from declared_release.check(analysis.newer_than_declared, analysis.launch.declared_release)
+    if not set(rules).isdisjoint(refusals.RULES):
+        yield from refusals.check(analysis.refusals)
     if has_duplicates:
         yield from duplicate_definition.check(analysis.duplicate_definitions)
     if unreachable_jar.RULE in rules:

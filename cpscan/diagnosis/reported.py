@@ -11,11 +11,13 @@ from cpscan.analysis.grouping import split_by
 from cpscan.analysis.prediction import Judged
 from cpscan.checks import duplicate_definition, linkage, module_graph, split_package
 from cpscan.diagnosis.rebuilt import MEMBER_ERRORS, NOT_INITIALISED, classes_named, rebuilt
+from cpscan.diagnosis.refused import refusals_behind
 from cpscan.diagnosis.stack_traces import ReportedError, frame_name
 from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.defining import INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND
 from cpscan.model.failure import Failure, FailureKind, Reason
 from cpscan.model.finding import Finding
+from cpscan.model.verdict import is_predicted
 
 _CERTAIN_KINDS = {"service-provider": "broken", "duplicate-definition": "crosses", "split-package": "fails"}
 _SHOWN_FRAMES = 8
@@ -23,12 +25,14 @@ _SHOWN_FRAMES = 8
 
 def findings_for(analysis: Analysis, error: ReportedError) -> list[Finding]:
     """The trace proves that the code runs, so reach and guards do not matter here."""
-    findings = list(_structural(analysis, error)) or list(_of_linking(analysis, error))
+    findings = list(refusals_behind(analysis, error))
+    if not findings and error.is_of_linking:
+        findings = list(_structural(analysis, error)) or list(_of_linking(analysis, error))
     frames = [frame for frame in error.frames if not frame[0].startswith(("java/", "jdk/", "sun/"))][:_SHOWN_FRAMES]
     return [
         structs.replace(
             finding,
-            kind=_CERTAIN_KINDS.get(finding.rule, finding.kind),
+            kind=finding.kind if is_predicted(finding) else _CERTAIN_KINDS.get(finding.rule, finding.kind),
             why="This classpath produces the reported error.",
             chain=tuple(map(frame_name, reversed(frames))) or finding.chain,
         )

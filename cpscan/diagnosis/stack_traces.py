@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -17,6 +17,7 @@ ServiceConfigurationError FindException ResolutionException LayerInstantiationEx
 _THROWABLES = _THROWABLE_NAMES.split()
 # A log may hold a very long word. To stay linear, a pattern starts only where a word does, and gives nothing back.
 _ERROR = re.compile(rf"(?<![\w$.])(?:java\.(?:lang|util)\.(?:module\.)?)?({'|'.join(_THROWABLES)})(?::|[ \t]*+$)")
+_ANY_THROWABLE = re.compile(r"(?<![\w$.])[\w$.]++(?:(?<=Exception)|(?<=Error))(?::|[ \t]*+$)")
 _LAUNCHER = re.compile(r"Could not find or load main class (\S+)")
 _FRAME = re.compile(r"(?<!\S)at (?:[\w.@$ -]{0,200}+/){0,2}([\w$.]+)\.([\w$<>-]++) ?\(")
 _CAUSE = re.compile(r"Caused by: (.*)")
@@ -48,7 +49,11 @@ class ReportedError(Struct, frozen=True):
     cause: str = ""  # what follows "Caused by", if the trace goes on so
 
     def __str__(self) -> str:
-        return f"{self.throws}: {self.message}" if self.message else self.throws
+        return ": ".join(filter(None, (self.throws, self.message)))
+
+    @property
+    def is_of_linking(self) -> bool:
+        return self.throws in _THROWABLES
 
     @property
     def is_cut(self) -> bool:
@@ -119,6 +124,21 @@ def _thrown(lines: list[str]) -> Iterator[ReportedError]:
             error = ReportedError(throws, message, *_trace(following))
             # A wrapper quotes its cause, whose own trace follows.
             if not error.cause.endswith(line[found.start() :].strip()):
+                yield error
+
+
+def other_errors(text: str, phrases: Sequence[str]) -> Iterator[ReportedError]:
+    """Throwables of any class, and the lines that have one of the phrases with no class before it."""
+    lines = plain_lines(text)
+    is_known = re.compile("|".join(map(re.escape, phrases)) or "(?!)").search
+    for number, line in enumerate(lines):
+        found = _ANY_THROWABLE.search(line) if "Error" in line or "Exception" in line else None
+        if found or is_known(line):
+            throws = re.split(r"[.$]", found[0].rstrip(": \t"))[-1] if found else ""
+            message = line[found.end() if found else 0 :].strip()
+            error = ReportedError(throws, message, *_trace(lines[number + 1 : number + 1 + _MOST_LINES]))
+            quoted = error.cause.partition(": ")[2]
+            if not (is_known(quoted) and quoted in message):  # or the cause, with its own trace, tells the same
                 yield error
 
 

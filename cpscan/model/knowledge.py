@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from cpscan.model.refusal import KnownRefusal
+
 
 class Rivals(Struct, frozen=True, forbid_unknown_fields=True):
     """Two artifacts (`group:artifact` patterns) that should not share a classpath."""
@@ -19,3 +21,4 @@ class Knowledge(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     single_services: tuple[str, ...] = ()  # services of which only the first provider is used
     container_packages: tuple[str, ...] = ()  # what a servlet or EE container supplies, as `jakarta.servlet.*`
     rivals: tuple[Rivals, ...] = ()
+    refusals: tuple[KnownRefusal, ...] = ()

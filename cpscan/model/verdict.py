@@ -10,6 +10,7 @@ from cpscan.model.report import Classpath, EntryInfo
 FailOn = Literal["error", "warning", "info", "never"]
 Level = Literal["error", "warning", "info", "off"]
 
+_FAILING_SERVICES = ("broken", "missing", "logging")
 _PREDICTIONS = {"reached", "crosses", "fails"}
 
 
@@ -19,7 +20,7 @@ def rank(severity: Severity) -> int:
 
 def is_predicted(finding: Finding) -> bool:
     """Whether an entry point is known to run into it."""
-    return finding.kind in _PREDICTIONS or (finding.rule, finding.kind) == ("service-provider", "broken")
+    return finding.kind in _PREDICTIONS or (finding.rule == "service-provider" and finding.kind in _FAILING_SERVICES)
 
 
 def urgency(finding: Finding) -> tuple[int, bool]:

@@ -1,0 +1,1 @@
+"""Finding the refusals that the rule pack knows, and judging whether an entry point meets them."""
