@@ -26,6 +26,9 @@ _ADVICE = (
     "this installation is not compiled, so large scans are many times slower. For full speed, install a C compiler "
     "and Python's headers (on Debian: apt install gcc python3-dev), then install cpscan again"
 )
+# The core reads its columns through small methods. They are fast only if they are inlined, across modules too,
+# which is why all modules become one C file.
+_INLINING = ["--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100", "--param=large-function-growth=300"]
 # The lint step checks types strictly. Here only the compiled modules and what they import are read: the package's
 # own __init__ would bring in all the rest.
 _MYPY_CONFIG = """
@@ -120,6 +123,8 @@ def _translate(sources: list[Path], work: Path) -> list[Extension]:
         extension.include_dirs.append(str(work / "c" / PACKAGE))  # mypyc puts the library's headers here
         # A warning from some other compiler, about generated code, is no reason to refuse the install.
         extension.extra_compile_args = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        if sys.platform == "linux":
+            extension.extra_compile_args += _INLINING
     return extensions
 
 

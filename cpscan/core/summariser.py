@@ -6,9 +6,9 @@ from mypy_extensions import i64
 
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, STATIC, ClassFile, Code, Tag
-from cpscan.core.columns import HashTable
+from cpscan.core.columns import NONE, Column
 from cpscan.core.flow import Flow
-from cpscan.core.hashing import combine, hash_bytes, pair
+from cpscan.core.hashing import combine, hash_bytes
 from cpscan.core.jdk_methods import Role
 from cpscan.core.sites import Sites
 from cpscan.core.stub import stub_class
@@ -43,11 +43,12 @@ class Summariser:
     def __init__(self, bodies: bool) -> None:
         self.summary: Final = Summary()
         self._bodies: Final = bodies
+        self._class: i64 = 0
         self._symbols: Final = Symbols(self.summary, ClassFile(stub_class("")))
         self._verifier: Final = Verifier(self.summary, self._symbols)
         self._sites: Final = Sites(self.summary, self._symbols)
         self._flow: Final = Flow(self._symbols)
-        self._last_mentioned_by: Final = HashTable(1024)
+        self._last_mentioned_by: Final = Column()  # for each type, a class
 
     def add(self, name: str, data: bytes | None) -> None:
         """One row for each class. `data` is None if the file could not be unpacked."""
@@ -69,6 +70,7 @@ class Summariser:
     def _add_class(self, name: str, file: ClassFile, flags: i64) -> None:
         summary = self.summary
         symbols = self._symbols
+        self._class = len(summary.class_type)
         symbols.start(file)
         this = self._plain_class(file.this_class())
         if file.name != name:
@@ -122,7 +124,7 @@ class Summariser:
                     class_flags |= HAS_FINAL_METHODS
                 if file.flags & INTERFACE and not flags & (ABSTRACT | STATIC):
                     class_flags |= HAS_DEFAULT_METHODS
-            summary.member_class.append(len(summary.class_type))
+            summary.member_class.append(self._class)
             summary.member_signature.append(signature)
             summary.member_flags.append(flags)
             self._add_body(file, number, NO_CLASS if flags & STATIC else this)
@@ -178,28 +180,31 @@ class Summariser:
 
     def _mention(self, value_type: i64) -> None:
         if is_reference(value_type) and not value_type & IN_JAVA:
-            key = pair(type_of(value_type), 0)
-            if self._last_mentioned_by.get(key, -1) != len(self.summary.class_type):
-                self._last_mentioned_by.put(key, len(self.summary.class_type))
-                self.summary.mentions.append(type_of(value_type))
+            type_ = type_of(value_type)
+            if type_ >= len(self._last_mentioned_by):
+                self._last_mentioned_by.grow(2 * type_ + 1, NONE)
+            if self._last_mentioned_by[type_] != self._class:
+                self._last_mentioned_by[type_] = self._class
+                self.summary.mentions.append(type_)
 
     def _add_constants(self, file: ClassFile) -> i64:
         """Name the types that no instruction uses, and keep the strings that may matter. Returns class flags."""
         symbols = self._symbols
         flags = _flags_for(self._sites.roles)
         keeps_strings = flags != 0
+        data = file.data
         for index in range(1, file.constant_count):
-            tag = file.tag(index)
-            if tag == Tag.CLASS:
+            at = file.offset(index)
+            tag: i64 = data[at]
+            if tag == Tag.UTF8:
+                if data[at + 3] == ord("R") and _names_annotations(file, at + 3):
+                    flags |= ANNOTATED
+            elif tag == Tag.CLASS:
                 symbols.class_type(index)
             elif tag == Tag.STRING:
                 symbols.string_type(index, False)
                 if keeps_strings:
-                    self.summary.strings.append(symbols.text_hash(file.u2(file.offset(index) + 1)))
-            elif tag == Tag.UTF8 and (
-                _is_text(file, index, _ANNOTATIONS) or _is_text(file, index, _HIDDEN_ANNOTATIONS)
-            ):
-                flags |= ANNOTATED
+                    self.summary.strings.append(symbols.text_hash(file.u2(at + 1)))
         if flags & ANNOTATED:
             self._mention_annotations(file)
         return flags
@@ -230,11 +235,9 @@ def _text_hash(file: ClassFile, utf8: i64) -> i64:
     return hash_bytes(file.data, start, file.text_end(start))
 
 
-def _is_text(file: ClassFile, utf8: i64, text: bytes) -> bool:
-    start = file.offset(utf8) + 3
-    return (
-        file.u2(start - 2) == len(text) and file.data[start] == text[0] and file.data[start : start + len(text)] == text
-    )
+def _names_annotations(file: ClassFile, start: i64) -> bool:
+    text = file.data[start : file.text_end(start)]
+    return text == _ANNOTATIONS or text == _HIDDEN_ANNOTATIONS
 
 
 def _flags_for(roles: i64) -> i64:
