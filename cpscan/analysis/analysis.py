@@ -223,9 +223,10 @@ class Analysis:
             if not order_is_guaranteed(shadowing.winner, rival)
         ]
         earlier = self._earlier("prediction")
-        return Prediction(
-            self.linking, self.entry_cache, twice, contests, earlier.prediction.decisive if earlier else ()
-        )
+        if earlier and "failure_groups" in vars(earlier):
+            earlier.prediction.forget_search()
+        decisive = earlier.prediction.decisive if earlier else self.entry_cache.hints.load(self.linking)
+        return Prediction(self.linking, self.entry_cache, twice, contests, decisive)
 
     @cached_property
     def grouping(self) -> "Grouping":
@@ -239,7 +240,10 @@ class Analysis:
 
     @cached_property
     def failure_groups(self) -> tuple[FailureGroup, ...]:
-        return tuple(self.grouping.groups())
+        groups = tuple(self.grouping.groups())
+        if self.previous is None and self.prediction.search_count > 1:
+            self.entry_cache.hints.store(self.linking, self.prediction.decisive)
+        return groups
 
     @cached_property
     def refusals(self) -> tuple[Refusal, ...]:

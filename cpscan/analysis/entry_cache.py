@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cpscan.analysis.class_table import Platform
 from cpscan.analysis.descriptors import names_in_descriptors
+from cpscan.analysis.hints import Hints
 from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.resources import content_digest
 from cpscan.loading.engine import Engine
@@ -38,6 +39,10 @@ class EntryCache:
     @cached_property
     def store(self) -> SummaryStore:
         return SummaryStore(self._cache, self._progress)
+
+    @cached_property
+    def hints(self) -> Hints:
+        return Hints(self._cache)
 
     @cached_property
     def comparisons(self) -> Comparisons:

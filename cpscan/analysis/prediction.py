@@ -52,7 +52,8 @@ class _Verdict(NamedTuple):
 class Prediction:
     """`twice` holds the names that more than one loader defines.
 
-    `decisive` names methods whose guards mattered in a similar launch. Examining them first saves searches.
+    `decisive` names the methods whose guards the last search of a similar launch knew. Examining them first saves
+    searches, and cannot change a verdict.
     """
 
     def __init__(
@@ -90,6 +91,7 @@ class Prediction:
         if self._search is None:
             for method in self.decisive:
                 self.guards.examine(method)
+            self.decisive = list(self.guards.guarding_methods)
             self.guards.newly_guarded.clear()
             self.search_count += 1
             self._search = Search(self.linking, self.entry_points, self.providers, self._components, self.guards.known)
@@ -113,6 +115,11 @@ class Prediction:
             ]
         judged = self._judged(lasting + passing, all_verdicts)
         return judged + list(self._wrapped(judged))
+
+    def forget_search(self) -> None:
+        """To make room for another launch's. The failures go too, since they refer to its steps."""
+        self._search = None
+        vars(self).pop("failures", None)
 
     def _lasting_suspects(self) -> Iterator[Suspect]:
         """Those that are the same in every search."""
@@ -188,7 +195,6 @@ class Prediction:
         guarded = [x for x in sites if summary.site_position[x] & MAY_BE_GUARDED and self.guards.at(x)]
         unknown = [site for site in guarded if site in self.guards.newly_guarded]
         if unknown:
-            self.decisive += map(summary.method_of, unknown)
             self._search = None
         return not unknown
 

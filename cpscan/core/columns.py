@@ -9,12 +9,18 @@ from mypy_extensions import i32, i64
 NONE: Final[i64] = -1  # in place of a row
 
 
+def _capacity_for(length: i64, growth: float) -> i64:
+    """Spare room costs as much memory as room in use, so a large column does not simply double."""
+    return int(float(length) * min(growth * 1.08, 2.0))
+
+
 @final
 class Column:
     """A list of 32-bit numbers."""
 
     def __init__(self, length: i64 = 0, value: i64 = 0) -> None:
         self._items = vec[i32]([i32(value)] * length)
+        self._capacity: i64 = 0
 
     def __len__(self) -> i64:
         return len(self._items)
@@ -48,9 +54,15 @@ class Column:
     def to_bytes(self) -> bytes:
         return bytes(memoryview(self._items))
 
-    def extend_from(self, data: memoryview, offset: i64) -> None:
+    def reserve(self, length: i64, growth: float) -> None:
+        if length > self._capacity:
+            self._capacity = _capacity_for(length, growth)
+            self._items = extend(vec[i32](capacity=self._capacity), self._items)
+
+    def extend_from(self, data: memoryview, offset: i64, growth: float) -> None:
         """Append the numbers that `to_bytes` gave, each raised by `offset`."""
         first = len(self._items)
+        self.reserve(first + len(data) // 4, growth)
         items = extend(self._items, data.cast("i"))
         self._items = items
         if offset:
@@ -64,6 +76,7 @@ class WideColumn:
 
     def __init__(self, length: i64 = 0) -> None:
         self._items = vec[i64]([0] * length)
+        self._capacity: i64 = 0
 
     def __len__(self) -> i64:
         return len(self._items)
@@ -80,7 +93,11 @@ class WideColumn:
     def to_bytes(self) -> bytes:
         return bytes(memoryview(self._items))
 
-    def extend_from(self, data: memoryview) -> None:
+    def extend_from(self, data: memoryview, growth: float) -> None:
+        length = len(self._items) + len(data) // 8
+        if length > self._capacity:
+            self._capacity = _capacity_for(length, growth)
+            self._items = extend(vec[i64](capacity=self._capacity), self._items)
         self._items = extend(self._items, data.cast("q"))
 
 

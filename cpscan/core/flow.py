@@ -24,6 +24,7 @@ class Flow:
         self._guarded_from: i64 = _NOWHERE
         self._has_asked = False  # the method has read something that the launch may decide
         self._after_getstatic: i64 = -1
+        self._after_invokestatic: i64 = -1
         self.returns = False
 
     def start(self, code: Code) -> None:
@@ -31,6 +32,7 @@ class Flow:
         self._guarded_from = _NOWHERE
         self._has_asked = False
         self._after_getstatic = -1
+        self._after_invokestatic = -1
         self.returns = False
         for handler in range(code.handler_count):
             if code.catch_type(handler):
@@ -39,6 +41,11 @@ class Flow:
     def flags_at(self, pc: i64) -> i64:
         flags: i64 = CONDITIONAL if pc < self._skipped_until else 0
         return flags | MAY_BE_GUARDED if pc >= self._guarded_from else flags
+
+    def flags_of_cast(self, pc: i64, is_typed: bool) -> i64:
+        """Casting null loads nothing. The launch may know that a value is null if it has no type, or is static."""
+        may_be_known = not is_typed or pc == self._after_getstatic or pc == self._after_invokestatic
+        return self.flags_at(pc) | CONDITIONAL | i64(MAY_BE_GUARDED if may_be_known else 0)
 
     def note_transfer(self, pc: i64, opcode: i64) -> None:
         """A throw skips nothing, since it is how a method refuses a bad argument."""
@@ -56,6 +63,8 @@ class Flow:
             self._has_asked = self._asks(code, pc, opcode)
         if opcode == op.GETSTATIC:
             self._after_getstatic = pc + 3
+        elif opcode == op.INVOKESTATIC:
+            self._after_invokestatic = pc + 3
 
     def _asks(self, code: bytes, pc: i64, opcode: i64) -> bool:
         """Whether the instruction gives a flag, a number or a plain JDK value that depends on no object."""

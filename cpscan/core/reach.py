@@ -171,7 +171,8 @@ class Reach:
             self.enter(member, cause)
 
     def enter(self, method: i64, cause: Cause) -> None:
-        self.steps.mark(Event.ENTER, method, cause)
+        if self._summary.has_sites(method):
+            self.steps.mark(Event.ENTER, method, cause)
 
     def initialise(self, class_: i64, cause: Cause) -> None:
         if self._binding.is_linked(class_):

@@ -159,13 +159,16 @@ class Summariser:
         while pc < len(bytecode):
             opcode: i64 = bytecode[pc]
             verifier.arrive(pc, falls_through)
+            is_cast = opcode == op.CHECKCAST or opcode == op.INSTANCEOF
+            is_typed = is_cast and verifier.has_typed_operand()
             verifier.execute(bytecode, pc, opcode)
             falls_through = True
             if op.transfers_control(opcode):
                 falls_through = op.is_conditional_branch(opcode)
                 self._add_jumps(bytecode, pc, opcode)
             elif op.uses_constant(opcode) and opcode != op.LDC2_W:
-                self._sites.add(bytecode, pc, flow.flags_at(pc), verifier.receiver)
+                flags = flow.flags_of_cast(pc, is_typed) if is_cast else flow.flags_at(pc)
+                self._sites.add(bytecode, pc, flags, verifier.receiver)
                 flow.note_constant(bytecode, pc, opcode)
             pc += op.instruction_length(bytecode, pc)
 

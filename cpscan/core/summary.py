@@ -173,16 +173,18 @@ class Summary:
         narrow = [column.to_bytes()[4 if self._starts_with_zero(column) else 0 :] for column, _ in self._layout()]
         return [*narrow, *[column.to_bytes() for column in self._wide_columns()], self.letters.getvalue()]
 
-    def append(self, packed: list[memoryview]) -> Shard:
+    def append(self, packed: list[memoryview], growth: float = 1.0) -> Shard:
+        """`growth` says how many times as large the summary is expected to become in the end."""
         first_class = len(self.class_type)
         first_type = len(self.type_hash)
         first_reference = len(self.reference_type)
         parts = iter(packed)
         for column, offset in self._layout():
-            column.extend_from(next(parts), offset)
+            column.extend_from(next(parts), offset, growth)
         for wide in self._wide_columns():
-            wide.extend_from(next(parts))
+            wide.extend_from(next(parts), growth)
         self.letters.write(bytes(next(parts)))
+        self._member_slots.reserve(2 * len(self.member_flags), growth)
         self._member_slots.grow(2 * len(self.member_flags), NONE)
         for class_ in range(first_class, len(self.class_type)):
             self._fill_member_slots(class_)
@@ -251,6 +253,9 @@ class Summary:
             if self.declared(class_, self.member_signature[member]) == NONE:
                 return False
         return True
+
+    def has_sites(self, method: i64) -> bool:
+        return self.first_site[method] < self.first_site[method + 1]
 
     def sites_of(self, method: i64) -> range:
         return range(self.first_site[method], self.first_site[method + 1])

@@ -108,6 +108,9 @@ class Verifier:
             self._locals_taken = NONE
         self._locals.set(index, value_type)
 
+    def has_typed_operand(self) -> bool:
+        return self._stack.size > 0 and is_reference(self._stack.get(self._stack.size - 1))
+
     def execute(self, code: bytes, pc: i64, opcode: i64) -> None:
         stack = self._stack
         if op.ALOAD_0 <= opcode <= op.ALOAD_3:  # a quarter of all instructions

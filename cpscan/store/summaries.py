@@ -35,6 +35,7 @@ class SummaryStore:
         self._cache = cache
         self._progress = progress
         self._contents: dict[Entry, object] = {}  # equal for entries that serve the same bytes
+        self._expected_classes = 0
         self._sizes: Counter[int] = Counter()
         self._copies: dict[object, list[list[Shard]]] = {}
         self._files: dict[tuple[Entry, str], ClassFile | None] = {}
@@ -57,6 +58,7 @@ class SummaryStore:
             needed |= Counter(self._contents[entry] for entry in with_classes)
             examples |= {self._contents[entry]: entry for entry in with_classes}
         lacking = [content for content, count in needed.items() if count > len(self._copies.get(content, ()))]
+        self._expected_classes = len(self.summary.class_type) + sum(len(examples[x].classes) for x in lacking)
         unknown = []
         for content in lacking:
             if stored := self._stored(content):
@@ -90,7 +92,11 @@ class SummaryStore:
     def _append(self, content: object, shards: Sequence[Sequence[bytes | memoryview]], count: int) -> None:
         copies = self._copies.setdefault(content, [])
         while len(copies) < count:
-            copies.append([self.summary.append([memoryview(part) for part in packed]) for packed in shards])
+            copies.append([self._append_shard(packed) for packed in shards])
+
+    def _append_shard(self, packed: Sequence[bytes | memoryview]) -> Shard:
+        growth = max(1.0, self._expected_classes / (len(self.summary.class_type) + 1))
+        return self.summary.append([memoryview(part) for part in packed], growth)
 
     def _summarise(self, entries: Sequence[Entry]) -> Iterator[list[Packed]]:
         jobs = list(_jobs(entries))
@@ -106,7 +112,7 @@ class SummaryStore:
 
     def add_platform_classes(self, entry: Entry, names: Sequence[str]) -> Shard:
         """Their members and supertypes alone."""
-        return self.summary.append([memoryview(part) for part in _summarised(entry, names, bodies=False)])
+        return self._append_shard(_summarised(entry, names, bodies=False))
 
     def file(self, entry: Entry, name: str) -> ClassFile | None:
         """A class in full, for the few that lie on the way to a failure. None if it is not a class file."""

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 from msgspec.structs import replace
 
 from cpscan.analysis.conditions.environment import Environment
-from cpscan.analysis.conditions.method_run import MethodRun, State, constant
+from cpscan.analysis.conditions.method_run import MethodRun, Program, State, constant, join, unknown_from
 from cpscan.analysis.conditions.values import (
     ANYTHING,
     Instance,
@@ -16,9 +16,7 @@ from cpscan.analysis.conditions.values import (
     Thrown,
     Use,
     Value,
-    join,
     thrown,
-    unknown_from,
 )
 from cpscan.analysis.failures.throwables import THROWABLE_OF_FAULT
 from cpscan.analysis.linking import Linking
@@ -96,7 +94,7 @@ class Evaluator:
             self._recoveries[key] = True
             if ran:
                 run, frame = ran
-                goes_on = bool(run.returns) or min(run.live) < handler.end_pc
+                goes_on = bool(run.returns) or run.loops_back
                 is_named = handler.caught not in ("java/lang/Throwable", "java/lang/Error")
                 replaces = is_named and error not in run.throws and any(isinstance(x, Thrown) for x in run.throws)
                 self._recoveries[key] = (goes_on or replaces) and not frame.tests_for_fatal_errors
@@ -177,6 +175,11 @@ class Evaluator:
         values = [fields.get(member.name, Known.NOTHING) for _, fields in ran]
         return reduce(join, values), any(outcome.probed for outcome, _ in ran)
 
+    def field_after(self, constructor: int, arguments: tuple[Value, ...], name: str, depth: int) -> Value:
+        """What a final field holds in the object that this call has made."""
+        value = self._remembered(constructor, arguments, depth)[1].get(name, Known.NOTHING)
+        return Known.NOTHING if isinstance(value, Use) else value
+
     def _initialisers_of(self, field: int) -> list[int]:
         """The methods that alone set the field. There are none if other code may set it too."""
         class_ = self._summary.member_class[field]
@@ -199,7 +202,7 @@ class Evaluator:
         return writers == {"<clinit>"} and (bool(member.flags & PRIVATE) or field not in self._written_from_outside)
 
 
-class _Frame:
+class _Frame(Program):
     """The program as one run of one method sees it."""
 
     def __init__(self, evaluator: Evaluator, method: int, depth: int) -> None:
@@ -231,6 +234,11 @@ class _Frame:
             if owner is None
             else resolve_field(self._linking.hierarchy, owner, signature_of(use.name, use.descriptor))
         )
+        receiver = use.arguments[0] if use.arguments else None
+        if field != NONE and isinstance(receiver, Instance) and receiver.constructor:
+            constructor = self._target(receiver.constructor, ())
+            if constructor != NONE and self._summary.member_class[constructor] == self._summary.member_class[field]:
+                return self._evaluator.field_after(constructor, receiver.constructor.arguments, use.name, self._depth)
         if field == NONE or (use.opcode == op.GETFIELD and use.descriptor != "Z"):
             return Known.NOTHING
         value, probed = self._evaluator.field(field, self._depth)
@@ -268,7 +276,7 @@ class _Frame:
             return use.owner.startswith(("java/lang/", "java/security/")) and "/StringBu" not in use.owner
         if use.name == "<init>":
             return False
-        names = [x for x in use.arguments if isinstance(x, str) and _CLASS_NAME.fullmatch(x)]
+        names = [x for x in use.arguments if isinstance(x, str) and "." in x and _CLASS_NAME.fullmatch(x)]
         if any(is_tried or self._evaluator.environment.is_absent(use.user, name) for name in names):
             return True
         is_a_check = is_tried and use.opcode == op.INVOKESTATIC and use.descriptor == "()V"

@@ -19,6 +19,7 @@ class SiteGuards:
 
     def __init__(self, linking: Linking) -> None:
         self.known = Guards()
+        self.guarding_methods: dict[int, None] = {}  # those examined that have a guard
         self.newly_guarded: set[int] = set()  # the sites whose guards the present search does not know
         self._summary = linking.summary
         self._evaluator = Evaluator(linking)
@@ -61,6 +62,7 @@ class SiteGuards:
             if guard:
                 self.known.put(site, guard)
                 self.newly_guarded.add(site)
+                self.guarding_methods[method] = None
 
     def _handled(self, method: int, pc: int) -> int:
         guard = Guard.NONE

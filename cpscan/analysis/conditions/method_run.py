@@ -4,20 +4,18 @@ import operator
 import struct
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 from cpscan.analysis.conditions.values import (
     Array,
     ClassObject,
+    Instance,
     Known,
     Lambda,
     Outcome,
     Thrown,
     Use,
     Value,
-    is_not_null,
-    join,
-    unknown_from,
 )
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import ClassFile, Code, Handler, Tag
@@ -47,23 +45,29 @@ _DEEPEST_USE = 6
 _ONLY_FROM_CALLS = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
 
 
-class Program(Protocol):
+class Program:
     """What a run asks about everything outside its own method."""
 
     def value_of(self, value: Value) -> Value:
         """With a `Use` worked out."""
+        raise NotImplementedError
 
     def effect_of(self, use: Use, is_tried: bool) -> Outcome:
         """Of making a call. Its value may be left as the `Use`."""
+        raise NotImplementedError
 
     def linking_throws(self, pc: int) -> Thrown | None:
         """What the instruction is sure to throw, where a handler recovers from that."""
+        raise NotImplementedError
 
-    def instance(self, name: str) -> Value: ...
+    def instance(self, name: str) -> Value:
+        raise NotImplementedError
 
-    def is_instance(self, value: Value, name: str) -> Value: ...
+    def is_instance(self, value: Value, name: str) -> Value:
+        raise NotImplementedError
 
-    def as_thrown(self, value: Value) -> Thrown | Known: ...
+    def as_thrown(self, value: Value) -> Thrown | Known:
+        raise NotImplementedError
 
 
 class State:
@@ -96,6 +100,7 @@ class MethodRun:
     def __init__(self, program: Program, class_: int, code: Code) -> None:
         self.live: dict[int, bool] = {}  # the instructions that may run, each with whether that is sure
         self.returns: list[State] = []  # with the result on top
+        self.loops_back = False
         self.throws: set[Thrown | Known] = set()
         self._program = program
         self._class = class_
@@ -109,9 +114,13 @@ class MethodRun:
         self._pending: set[int] = set()
 
     def run(self, start: int, state: State) -> None:
+        """A run that starts in a handler is over as soon as it gets back to other code, or returns."""
         self._go_to(start, state)
-        while self._pending:
+        while self._pending and not (start and self.returns):
             pc = min(self._pending)
+            if pc < start:
+                self.loops_back = True
+                return
             self._pending.remove(pc)
             known = self._states[pc]
             state = State(dict(known.locals), list(known.stack), known.is_sure)
@@ -130,8 +139,11 @@ class MethodRun:
 
     def _execute(self, pc: int, state: State) -> bool:
         """Whether the next instruction follows."""
-        self.live[pc] = state.is_sure or self.live.get(pc, False)
         opcode = op.general_form(self._code, pc)
+        if opcode in (op.CHECKCAST, op.INSTANCEOF) and self._is_null(state.stack[-1]):
+            state.stack[-1] = Known.NULL if opcode == op.CHECKCAST else 0
+            return True  # its class is not resolved
+        self.live[pc] = state.is_sure or self.live.get(pc, False)
         if op.transfers_control(opcode):
             self._transfer(pc, opcode, state)
             return False
@@ -144,6 +156,10 @@ class MethodRun:
             self._may_fault(pc, state)
         self._compute(pc, opcode, state)
         return True
+
+    def _is_null(self, value: Value) -> bool:
+        is_static = isinstance(value, Use) and value.opcode in (op.GETSTATIC, op.INVOKESTATIC) and not value.arguments
+        return (self._program.value_of(value) if is_static else value) is Known.NULL
 
     # Values
 
@@ -229,14 +245,15 @@ class MethodRun:
         entry = file.bootstrap_methods()[file.u2(file.offset(index) + 1)]
         if file.u2(entry + 2) >= 3 and file.tag(handle := file.u2(entry + 6)) == Tag.METHOD_HANDLE:
             opcode = _HANDLE_OPCODES.get(file.data[file.offset(handle) + 1])
-            if opcode and (body := self._use(opcode, file.u2(file.offset(handle) + 2), captured)):
-                result = Lambda(body)
+            if opcode:
+                owner, name, descriptor = file.member_ref(file.u2(file.offset(handle) + 2))
+                result = Lambda(self._use(opcode, owner, name, descriptor, captured))
         state.stack += [result, Known.NOTHING][:result_slots]
 
-    def _use(self, opcode: int, index: int, arguments: list[Value]) -> Use:
+    def _use(self, opcode: int, owner: str, name: str, descriptor: str, arguments: list[Value]) -> Use:
         nested = [x if not isinstance(x, Use) or x.nesting < _DEEPEST_USE else Known.NOTHING for x in arguments]
         nesting = 1 + max((x.nesting for x in nested if isinstance(x, Use)), default=0)
-        return Use(self._class, opcode, *self._file.member_ref(index), tuple(nested), nesting)
+        return Use(self._class, opcode, owner, name, descriptor, tuple(nested), nesting)
 
     def _use_member(self, pc: int, opcode: int, index: int, state: State) -> bool:
         owner, name, descriptor = self._file.member_ref(index)
@@ -249,7 +266,9 @@ class MethodRun:
             if is_followed:
                 state.locals[name] = value
             return True
-        use = self._use(opcode, index, state.pop(parameter_slots + int(has_receiver)))
+        use = self._use(opcode, owner, name, descriptor, state.pop(parameter_slots + int(has_receiver)))
+        if name == "<init>":
+            _remember_constructor(use, state)
         result: Value | None = use
         if opcode == op.GETSTATIC and is_followed:
             result = state.locals[name]
@@ -262,6 +281,8 @@ class MethodRun:
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
+        if isinstance(result, Use) and not _may_tell(result):
+            result = Known.NOTHING
         if result is not None:
             state.stack += [result, Known.NOTHING][:result_slots]
         return result is not None
@@ -326,6 +347,41 @@ class MethodRun:
                 if caught == "java/lang/Throwable":
                     return
         self.throws.add(throwable)
+
+
+def _may_tell(use: Use) -> bool:
+    """Of an object that nothing is known of, only a flag may be: every constructor may set it alike."""
+    if use.opcode in (op.GETSTATIC, op.INVOKESTATIC) or use.arguments[0] is not Known.NOTHING:
+        return True
+    return use.descriptor in ("Z", "()Z")
+
+
+def _remember_constructor(use: Use, state: State) -> None:
+    """An anonymous class gets the variables that it uses through its constructor."""
+    made = use.arguments[0]
+    if isinstance(made, Instance) and state.stack and state.stack[-1] is made:
+        constants = [x if isinstance(x, str | ClassObject | Known) else Known.NOTHING for x in use.arguments]
+        if any(isinstance(x, str) for x in constants):
+            call = Use(use.user, use.opcode, use.owner, use.name, use.descriptor, tuple(constants))
+            state.stack[-1] = Instance(made.class_, call)
+
+
+def is_not_null(value: Value) -> bool:
+    return value is Known.NOT_NULL or not isinstance(value, Known | Use)
+
+
+def join(one: Value, other: Value) -> Value:
+    """What is known of a value that may be either."""
+    if one is other or one == other:
+        return one
+    if one is Known.UNSURE or other is Known.UNSURE:
+        return Known.UNSURE
+    return Known.NOT_NULL if is_not_null(one) and is_not_null(other) else Known.NOTHING
+
+
+def unknown_from(*values: Value) -> Value:
+    """The result of an operation that cannot be followed."""
+    return Known.UNSURE if Known.UNSURE in values else Known.NOTHING
 
 
 def constant(file: ClassFile, index: int) -> Value:

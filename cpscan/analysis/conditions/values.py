@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class Known(Enum):
+    __hash__ = object.__hash__  # Enum's own is slow
+
     NOTHING = auto()
     UNSURE = auto()  # nothing, but that it comes of a probe that failed or of the Java version
     NULL = auto()
@@ -20,6 +22,7 @@ class Instance(Struct, frozen=True):
     """An object of exactly this class."""
 
     class_: int
+    constructor: "Use | None" = None  # the call that made it, if that was given any constant
 
 
 class Thrown(Struct, frozen=True):
@@ -103,21 +106,3 @@ def thrown(simple_name: str) -> Thrown:
 def throwing(simple_name: str) -> Outcome:
     """A probe that fails."""
     return Outcome(None, frozenset([thrown(simple_name)]), probed=True)
-
-
-def is_not_null(value: Value) -> bool:
-    return value is Known.NOT_NULL or not isinstance(value, Known | Use)
-
-
-def join(one: Value, other: Value) -> Value:
-    """What is known of a value that may be either."""
-    if one is other or one == other:
-        return one
-    if one is Known.UNSURE or other is Known.UNSURE:
-        return Known.UNSURE
-    return Known.NOT_NULL if is_not_null(one) and is_not_null(other) else Known.NOTHING
-
-
-def unknown_from(*values: Value) -> Value:
-    """The result of an operation that cannot be followed."""
-    return Known.UNSURE if Known.UNSURE in values else Known.NOTHING
