@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.entry_cache import EntryCache
+from cpscan.analysis.frameworks.rules import shipped_rules
 from cpscan.core.hashing import hash_text
 from cpscan.formats.names import binary_name, package_of
 from cpscan.loading.loaders import Loader
@@ -57,7 +58,9 @@ class Providers:
     def for_the_jdk(self) -> dict[int, list[int]]:
         """By the hash of a JDK package, the providers of its services and of those in its `spi` package."""
         found: dict[int, list[int]] = {}
-        for service, providers in self.by_service.items():
+        first_only = {service for lookup in shipped_rules().lookup for service in lookup.services}
+        for service, listed in self.by_service.items():
+            providers = listed[:1] if binary_name(service) in first_only else listed
             if (place := self._engine.find(self._engine.loader(None), service)) and place.jdk:
                 for package in {package_of(service), package_of(service).removesuffix("/spi")}:
                     found.setdefault(hash_text(f"{package}/"), []).extend(

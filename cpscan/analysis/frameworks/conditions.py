@@ -1,20 +1,20 @@
 """Whether a framework will use a class or a method, as far as the classpath tells."""
 
-import re
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 
 from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.frameworks.annotations import AnnotationIndex, Annotations, Elements, class_named
 from cpscan.analysis.frameworks.rules import Condition, ForSomeLaunches, Names
+from cpscan.analysis.frameworks.settings import Settings
 from cpscan.formats.names import internal_name
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
-from cpscan.model.globs import any_of
 
-_TRUE = ["00000001"]
+_TRUE = "00000001"
+_BOOLEANS = {_TRUE: "true", "00000000": "false"}
 
 
 class Outcome(IntEnum):
@@ -22,8 +22,18 @@ class Outcome(IntEnum):
 
     HOLDS = 0
     BY_DEFAULT = 1  # it holds, unless a setting or a bean that cannot be seen says otherwise
-    UNKNOWN = 2
-    FAILS = 3
+    POSSIBLE = 2  # it depends on which other beans there are, and is not there to keep the code from failing
+    UNKNOWN = 3
+    FAILS = 4
+
+
+_OUTCOMES = {
+    "holds": Outcome.HOLDS,
+    "holds-by-default": Outcome.BY_DEFAULT,
+    "may-hold": Outcome.POSSIBLE,
+    "unknown": Outcome.UNKNOWN,
+    "fails": Outcome.FAILS,
+}
 
 
 def applies(rule: ForSomeLaunches, engine: Engine, loader: Loader) -> bool:
@@ -42,8 +52,7 @@ class Conditions:
         self._rules = rules
         self._table = table
         self._index = index
-        self._application = application
-        self._settings = cache(self._words_in)
+        self._settings = cache(partial(Settings, table.engine.launch, application))
         self.annotations = frozenset(name for rule in rules for name in rule.annotations)
 
     def of(self, class_: int, annotations: Annotations, is_replaced: Callable[[list[str]], bool]) -> Outcome:
@@ -65,30 +74,31 @@ class Conditions:
             return Outcome.FAILS
         if rule.otherwise == "holds-unless-replaced":
             return Outcome.UNKNOWN if is_replaced(_classes(elements, ("value", "type"))) else Outcome.BY_DEFAULT
-        if rule.otherwise == "holds-unless-set":
-            return Outcome.UNKNOWN if self._may_be_set(elements, rule.settings) else Outcome.BY_DEFAULT
-        return Outcome[rule.otherwise.upper()]
-
-    def _may_be_set(self, elements: Elements, settings: Names) -> bool:
-        """YAML spreads a property's name over lines, so it is enough that all its words are there."""
-        prefix = "".join(elements.get("prefix", ()))
-        names = [*elements.get("name", ()), *elements.get("value", ())]
-        return any(_words(f"{prefix}.{name}") <= self._settings(settings) for name in names)
-
-    def _words_in(self, settings: Names) -> set[str]:
-        texts = [name for name, _ in self._table.engine.launch.vm.properties]
-        for place in self._application:
-            files = filter(any_of(settings).match, place.entry.resources)
-            texts += (place.entry.read_resource(name).decode(errors="replace") for name in files)
-        return _words(" ".join(texts))
+        if rule.otherwise == "property":
+            return _of_properties(elements, self._settings(rule.settings))
+        return _OUTCOMES[rule.otherwise]
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", re.sub(r"[-\0]", "", text.lower())))
+def _of_properties(elements: Elements, settings: Settings) -> Outcome:
+    prefix = "".join(elements.get("prefix", ()))
+    names = [
+        f"{prefix.rstrip('.')}.{name}".lstrip(".") for name in (*elements.get("name", ()), *elements.get("value", ()))
+    ]
+    return max((_of_property(name, elements, settings) for name in names), default=Outcome.UNKNOWN)
+
+
+def _of_property(name: str, elements: Elements, settings: Settings) -> Outcome:
+    value = settings.value(name)
+    if value is None:
+        holds_unset = elements.get("matchIfMissing") == [_TRUE] and not settings.may_set(name)
+        return Outcome.BY_DEFAULT if holds_unset else Outcome.UNKNOWN
+    wanted = "".join(elements.get("havingValue", ())).lower()
+    matches = value.lower() == _BOOLEANS.get(wanted, wanted) if wanted else value.lower() != "false"
+    return Outcome.HOLDS if matches else Outcome.FAILS
 
 
 def _has(elements: Elements, value: str) -> bool:
-    return not value or elements.get(value) == _TRUE or any(value in values for values in elements.values())
+    return not value or any(value in values for values in elements.values())
 
 
 def _classes(elements: Elements, names: Names) -> list[str]:

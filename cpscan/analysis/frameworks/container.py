@@ -23,7 +23,12 @@ _PREMAINS = (
     signature_of("premain", "(Ljava/lang/String;Ljava/lang/instrument/Instrumentation;)V"),
     signature_of("premain", "(Ljava/lang/String;)V"),
 )
-_LEVELS = {Outcome.HOLDS: Level.DIRECT, Outcome.BY_DEFAULT: BY_DEFAULT, Outcome.UNKNOWN: UNDECIDED}
+_LEVELS = {
+    Outcome.HOLDS: Level.DIRECT,
+    Outcome.BY_DEFAULT: BY_DEFAULT,
+    Outcome.POSSIBLE: Level.GUESSED,
+    Outcome.UNKNOWN: UNDECIDED,
+}
 
 
 class Listing(NamedTuple):

@@ -31,7 +31,7 @@ def named_by(rule: Resource, engine: Engine, loader: Loader, application: list[P
         places = [place for place in places if "/WEB-INF/" in place.path]
     copies = [(place, resource) for path in rule.paths for place in places for resource in _matching(place, path)]
     for place, resource in copies[:1] if rule.copies == "first" else copies:
-        text = resource.rpartition("/")[2] if rule.names_in_path else _text_of(place, resource)
+        text = resource.rpartition("/")[2] if rule.names_in_path else text_of(place, resource)
         for part in re.findall(rule.pattern, text, re.MULTILINE):
             for written in _DOTTED_NAME.findall(part):
                 name = _resolved(internal_name(written), engine, loader)
@@ -45,7 +45,7 @@ def _matching(place: Place, path: str) -> list[str]:
     return [path] if place.entry.member(path) else []
 
 
-def _text_of(place: Place, resource: str) -> str:
+def text_of(place: Place, resource: str) -> str:
     """Without comments, and with continued lines joined."""
     # Only the names matter, and without its zero bytes UTF-16 spells them as UTF-8 does.
     text = place.entry.read_resource(resource).replace(b"\0", b"").decode("utf-8-sig", "ignore")

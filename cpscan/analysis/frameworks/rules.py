@@ -43,10 +43,12 @@ class Condition(ForSomeLaunches, frozen=True, kw_only=True):
     """What an annotation says of whether its class or method is used. The first rule that fits decides."""
 
     annotations: Names
-    having: str = ""  # it fits only if an element has this value, or is the name of an element that is true
+    having: str = ""  # it fits only if an element has this value
     needs_classes: Names = ()  # the elements that name classes which must be there
     shuns_classes: Names = ()  # and those that name classes which must not
-    otherwise: Literal["holds", "fails", "unknown", "holds-unless-replaced", "holds-unless-set"] = "holds"
+    otherwise: Literal[
+        "holds", "holds-by-default", "holds-unless-replaced", "may-hold", "property", "unknown", "fails"
+    ] = "holds"
     settings: Names = ()  # the resources in which an application may set a property
 
 
@@ -79,6 +81,7 @@ class Lookup(Rule, frozen=True, kw_only=True):
                 case=self.case,
                 paths=(f"META-INF/services/{service}",),
                 when=tuple(f"{service}#{method}" for method in self.methods),
+                pattern=r"\A\s*(\S+)",
                 copies="first",
                 calls=self.calls,
                 sureness="sure",

@@ -123,6 +123,10 @@ boot("factory_with_a_nested_name", bean(PROCESSOR),
 boot("default_bean", bean(f"@ConditionalOnMissingBean {BROKEN_BEAN}"))
 BY_DEFAULT = '@ConditionalOnProperty(prefix = "till", name = "enabled", matchIfMissing = true)'
 boot("feature_that_is_on_by_default", bean(f"{BY_DEFAULT} {BROKEN_BEAN}"))
+boot("feature_that_is_switched_on", bean(f'@ConditionalOnProperty("till.opens-late") {BROKEN_BEAN}'),
+     settings="till.opensLate = true\r\n")  # fmt: skip
+boot("bean_that_needs_another", bean(f"@ConditionalOnBean(Runnable.class) {BROKEN_BEAN}"),
+     members="@Bean Runnable job() { return () -> { }; }")  # fmt: skip
 FAILING = [
     '@ConditionalOnClass(name = "lib.Gone")',
     '@ConditionalOnMissingClass("lib.Text")',
