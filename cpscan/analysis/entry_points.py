@@ -80,6 +80,7 @@ class EntryPoints:
             self._add_application(own, mains)
             for rule in [*rules.resource, *(x for lookup in rules.lookup for x in lookup.as_resources())]:
                 self._add_resources(rule)
+            self.container.introspect_implementations()
             for occasion, start in starts_of_loaded(linking):
                 self.places.add(self._table.place_of(start.class_))
                 self.container.start(occasion, start)

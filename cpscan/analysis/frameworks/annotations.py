@@ -8,7 +8,7 @@ from cpscan.core.binding import MISSING
 from cpscan.core.classfile import Member
 from cpscan.core.summary import ANNOTATED
 from cpscan.formats.annotations import read_annotations
-from cpscan.formats.names import binary_name, internal_name
+from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.loaders import Loader
 from cpscan.model.errors import FormatError
 
@@ -84,6 +84,14 @@ class AnnotationIndex:
             return {binary_name(x[1:-1]): elements for x, elements in read_annotations(file, attributes).items()}
         except FormatError:
             return {}
+
+    def nested_in(self, class_: int) -> list[int]:
+        """The classes directly inside it that have annotations."""
+        name = self._table.name(class_)
+        siblings = self._table.place_of(class_).entry.packages.get(package_of(name), ())
+        names = (x for x in siblings if x.startswith(name) and x.rpartition("$")[0] == name)
+        found = (self._table.find(self._table.loader_of(class_), x) for x in names)
+        return [x for x in found if x is not None and x >= 0 and self._summary.class_flags[x] & ANNOTATED]
 
     def values(self, class_: int, wanted: frozenset[str]) -> Iterator[str]:
         """The `value` of each wanted annotation, on the class or on one of its annotations."""

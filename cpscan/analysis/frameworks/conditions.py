@@ -8,7 +8,7 @@ from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.frameworks.annotations import AnnotationIndex, Annotations, Elements, class_named
 from cpscan.analysis.frameworks.rules import Condition, ForSomeLaunches, Names
 from cpscan.analysis.frameworks.settings import Settings
-from cpscan.formats.names import internal_name
+from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place
@@ -27,6 +27,7 @@ class Outcome(IntEnum):
     FAILS = 4
 
 
+_OPPOSITES = {Outcome.HOLDS: Outcome.FAILS, Outcome.FAILS: Outcome.HOLDS}
 _OUTCOMES = {
     "holds": Outcome.HOLDS,
     "holds-by-default": Outcome.BY_DEFAULT,
@@ -53,6 +54,7 @@ class Conditions:
         self._table = table
         self._index = index
         self._settings = cache(partial(Settings, table.engine.launch, application))
+        self._being_combined: set[int] = set()  # a class may name itself
         self.annotations = frozenset(name for rule in rules for name in rule.annotations)
 
     def of(self, class_: int, annotations: Annotations, is_replaced: Callable[[list[str]], bool]) -> Outcome:
@@ -76,7 +78,25 @@ class Conditions:
             return Outcome.UNKNOWN if is_replaced(_classes(elements, ("value", "type"))) else Outcome.BY_DEFAULT
         if rule.otherwise == "property":
             return _of_properties(elements, self._settings(rule.settings))
+        if rule.combining:
+            named = (self._table.find(loader, x) for x in _classes(elements, ("value",)))
+            return max((self._of_combination(x, rule) for x in named), default=Outcome.UNKNOWN)
         return _OUTCOMES[rule.otherwise]
+
+    def _of_combination(self, class_: int | None, rule: Condition) -> Outcome:
+        if class_ is None or class_ < 0 or class_ in self._being_combined or (file := self._table.file(class_)) is None:
+            return Outcome.UNKNOWN
+        how = rule.combining.get(binary_name(file.superclass or ""))
+        if how is None or self._index.of_methods(class_):
+            return Outcome.UNKNOWN
+        self._being_combined.add(class_)
+        parts = (self._index.of_class(x) for x in self._index.nested_in(class_))
+        outcomes = [self.of(class_, annotations, lambda _: True) for annotations in parts if annotations]
+        self._being_combined.remove(class_)
+        if how == "all":
+            return max(outcomes, default=Outcome.UNKNOWN)
+        best = min(outcomes, default=Outcome.UNKNOWN)
+        return best if how == "any" else _OPPOSITES.get(best, Outcome.UNKNOWN)
 
 
 def _of_properties(elements: Elements, settings: Settings) -> Outcome:

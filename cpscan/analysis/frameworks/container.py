@@ -10,13 +10,13 @@ from cpscan.analysis.frameworks.conditions import Conditions, Outcome
 from cpscan.analysis.frameworks.rules import Callback, Component, Import, Introspection, Rules
 from cpscan.analysis.frameworks.starts import BY_DEFAULT, LISTED, UNDECIDED, Occasion, Start
 from cpscan.analysis.linking import Linking
-from cpscan.core.classfile import INTERFACE, PRIVATE, STATIC, SYNTHETIC, Member
+from cpscan.core.classfile import ABSTRACT, INTERFACE, PRIVATE, STATIC, SYNTHETIC, Member
 from cpscan.core.columns import NONE
 from cpscan.core.hashing import signature_of
 from cpscan.core.resolution import select_method
 from cpscan.core.steps import Event, Level
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, METHOD, Use
-from cpscan.formats.names import classes_in, package_of
+from cpscan.formats.names import classes_in
 from cpscan.loading.search_path import Place
 
 _PREMAINS = (
@@ -60,6 +60,7 @@ class Container:
         self._imports = _annotations(rules.imports)
         self._supplied: set[str] = set()  # the types of the application's own beans
         self._added: set[tuple[int, Occasion]] = set()
+        self._makers: dict[int, set[int]] = {}  # the components that make a bean of each abstract type
         self.condition = cache(self._condition)
         self.uncalled: set[int] = set()  # methods that are left to their callers
         self.starts: dict[Occasion, list[Start]] = {}
@@ -155,11 +156,24 @@ class Container:
     def _add_beans(self, holder: int, method: int, member: Member) -> None:
         made = AtEvent(Event.ENTER, method)
         occasion = Occasion(Level.SURE, (made,))
-        for bean in self._beans_of(method, member):
+        beans = self._beans_of(method, member)
+        if len(beans) == 1 and self._summary.class_flags[beans[0]] & ABSTRACT:
+            self._makers.setdefault(beans[0], set()).add(holder)
+        for bean in beans:
             if (bean, occasion) not in self._added and not self._summary.class_flags[bean] & INTERFACE:
                 self._added.add((bean, occasion))
                 self._start_methods(bean, [], occasion)
                 self._introspect(holder, bean, made)
+
+    def introspect_implementations(self) -> None:
+        """A bean of an abstract type may be any implementation that its package has, once that is created."""
+        packages = self._summary.class_package
+        types = set(filter(self._linking.binding.is_linked, self._makers))
+        homes = {packages[x] for x in types}
+        for class_ in self._linking.hierarchy.subtypes_of(types) if types else ():
+            for type_ in types.intersection(self._lineage(class_)) if packages[class_] in homes else ():
+                for maker in self._makers[type_] if packages[type_] == packages[class_] else ():
+                    self._introspect(maker, class_, AtEvent(Event.INSTANTIATE, class_))
 
     def _beans_of(self, method: int, member: Member) -> list[int]:
         """The type that a method returns, and the subtypes that it is sure to create."""
@@ -194,14 +208,8 @@ class Container:
         loader = self._table.loader_of(class_)
         if self._imports & annotations:
             yield from (self._table.find(loader, class_named(x)) for x in self.index.values(class_, self._imports))
-        place = self._table.place_of(class_)
-        if self.component_annotations & annotations and not place.element.own:
-            name = self._table.name(class_)
-            siblings = place.entry.packages.get(package_of(name), ())
-            for sibling in (x for x in siblings if x.startswith(name) and x.rpartition("$")[0] == name):
-                nested = self._table.find(loader, sibling)
-                if nested is not None and nested >= 0 and self.is_component(nested):
-                    yield nested
+        if self.component_annotations & annotations and not self._table.place_of(class_).element.own:
+            yield from filter(self.is_component, self.index.nested_in(class_))
 
 
 def _returned_by(method: Member) -> list[str]:

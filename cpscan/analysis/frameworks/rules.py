@@ -46,6 +46,8 @@ class Condition(ForSomeLaunches, frozen=True, kw_only=True):
     having: str = ""  # it fits only if an element has this value
     needs_classes: Names = ()  # the elements that name classes which must be there
     shuns_classes: Names = ()  # and those that name classes which must not
+    # The annotation names classes. One that extends a key here combines the conditions on its nested classes.
+    combining: dict[str, Literal["all", "any", "none"]] = {}
     otherwise: Literal[
         "holds", "holds-by-default", "holds-unless-replaced", "may-hold", "property", "unknown", "fails"
     ] = "holds"

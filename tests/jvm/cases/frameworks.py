@@ -83,6 +83,17 @@ spring("private_setter_of_a_library_bean", SHOP, TILL, bean(f"@Autowired private
 spring("private_lifecycle_method", SHOP, f"@javax.annotation.PostConstruct private void open() {TRIM}",
        jars=[*SPRING, ANNOTATIONS])  # fmt: skip
 spring("lists_the_methods_of_a_bean", SHOP, TILL, bean("private void unused(lib.Gone gone) { }"), culprit="lib.Gone")
+spring("lists_the_methods_of_an_implementation", SHOP, "@Bean mid.Till till() { return mid.Till.open(); }",
+       "package mid; public interface Till { static Till open() { return new Drawer(); } }",
+       "package mid; class Drawer implements Till { void unused(lib.Gone gone) { } }", culprit="lib.Gone")  # fmt: skip
+WEB = [*SPRING, *named("org.springframework", "5.3.31", "spring-web", "spring-webmvc", "spring-test"),
+       "javax.servlet:javax.servlet-api:4.0.1"]  # fmt: skip
+REQUEST = """org.springframework.test.web.servlet.setup.MockMvcBuilders
+    .standaloneSetup(new AnnotationConfigApplicationContext("app").getBean("till")).build()
+    .perform(org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get("/"));"""
+on(WEB, "spring_handler_of_a_library_bean", REQUEST, f"package app; @Configuration {SHOP} {{ {TILL} }}",
+   f"""package mid; import org.springframework.web.bind.annotation.*;
+       @RestController public class Till {{ @GetMapping("/") public void open() {TRIM} }}""")  # fmt: skip
 ENABLE = """package mid; import java.lang.annotation.*;
     @Retention(RetentionPolicy.RUNTIME) @Import(Till.class) public @interface EnableTill { }"""
 spring("import_through_an_enable_annotation", f"@mid.EnableTill {SHOP}", "", ENABLE, bean(BROKEN_BEAN))
@@ -127,6 +138,10 @@ boot("feature_that_is_switched_on", bean(f'@ConditionalOnProperty("till.opens-la
      settings="till.opensLate = true\r\n")  # fmt: skip
 boot("bean_that_needs_another", bean(f"@ConditionalOnBean(Runnable.class) {BROKEN_BEAN}"),
      members="@Bean Runnable job() { return () -> { }; }")  # fmt: skip
+NOT_WEB = """static class NotWeb extends NoneNestedConditions {
+    NotWeb() { super(ConfigurationPhase.PARSE_CONFIGURATION); }
+    @ConditionalOnWebApplication static class Web { } }"""
+boot("nested_conditions", bean(f"{NOT_WEB} @Conditional(NotWeb.class) {BROKEN_BEAN}"))
 FAILING = [
     '@ConditionalOnClass(name = "lib.Gone")',
     '@ConditionalOnMissingClass("lib.Text")',
