@@ -21,6 +21,7 @@ from cpscan.analysis.failures.crossings import Crossings
 from cpscan.analysis.failures.introspection import IntrospectionFailures
 from cpscan.analysis.failures.reordering import Contest, failures_in_other_orders
 from cpscan.analysis.failures.services import ServiceFailures
+from cpscan.analysis.failures.signatures import altered_classes
 from cpscan.analysis.failures.sites import SiteFailures
 from cpscan.analysis.failures.starting import starting_failures
 from cpscan.analysis.failures.suspect import Arrival, AtSite, Suspect, Trigger
@@ -129,6 +130,7 @@ class Prediction:
         if self.entry_points.exist:
             yield from starting_failures(self.linking, self.entry_points, self.classes, self._introspection)
             yield from self._introspection.suspects(self.search.steps)
+            yield from altered_classes(self.linking, self.classes, self.search.steps)
             yield from self.verification.suspects(self.search.steps)
             yield from Crossings(self.search, self._twice).suspects() if self._twice else ()
 

@@ -5,6 +5,7 @@ from cpscan.analysis.failures.suspect import Arrival, AtEvent, AtSite, AtStart, 
 from cpscan.analysis.frameworks.starts import Starter
 from cpscan.analysis.linking import Linking
 from cpscan.analysis.providers import Providers
+from cpscan.analysis.serialization import enter_hooks
 from cpscan.core.columns import NONE
 from cpscan.core.components import Components
 from cpscan.core.exposure import UNGUARDED, Guard, behind
@@ -38,6 +39,8 @@ class Search:
         starter = Starter(entry_points.starts, self.reach)
         for level in range(Level.COUNT):
             self.reach.begin_level(level)
+            if level == Level.GUESSED:
+                enter_hooks(linking, self.reach)
             starter.extend()
             while True:
                 self.reach.exhaust()

@@ -84,6 +84,10 @@ class JarFacts:
             return []
         return [pair for pair in read if not signature.is_disabled(*pair)]
 
+    @property
+    def is_signed(self) -> bool:
+        return bool(self._signatures)
+
     def signers(self, member: str) -> frozenset[bytes]:
         if isinstance(self._parsed, FormatError) or member not in self._parsed[1]:
             return frozenset()

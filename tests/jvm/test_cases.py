@@ -16,8 +16,6 @@ for module in sorted(Path(__file__).with_name("cases").glob("*.py")):
 # The JVM throws and a scan does not foresee it. Each must still raise no wrong error, and leaves when it is caught.
 KNOWN_MISSES = {
     "hierarchies.missing_class_in_a_record_component",
-    "launches.class_was_patched_in_a_signed_jar",
-    "reach.serialization_hook",
 }
 TRIALS = [pytest.param(x, n, id=f"{x.name}-{n}") for x in CASES for n in RELEASES if x.since <= n <= x.until]
 

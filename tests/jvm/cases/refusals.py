@@ -232,3 +232,9 @@ on_the_jdk(
     "try { probe(); } catch (IllegalStateException e) { }",
     members=f"static void probe() {{ {WRAPPED} }}",
 )
+on_the_jdk(
+    "handler_goes_round_its_loop",
+    "open();",
+    members=f"""static void open() throws Exception {{ for (int n = 0; ; ) {{ if (n++ > 0) return;
+        try {{ {OPEN} }} catch (RuntimeException e) {{ }} }} }}""",
+)
