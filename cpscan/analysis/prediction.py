@@ -119,7 +119,7 @@ class Prediction:
 
     def forget_search(self) -> None:
         """To make room for another launch's. The failures go too, since they refer to its steps."""
-        self._search = None
+        self._search = self._latest = None
         vars(self).pop("failures", None)
 
     def _lasting_suspects(self) -> Iterator[Suspect]:

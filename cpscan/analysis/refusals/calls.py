@@ -3,12 +3,26 @@
 from functools import cached_property
 
 from cpscan.analysis.class_table import ClassTable
-from cpscan.analysis.conditions.method_run import MethodRun, State
-from cpscan.analysis.conditions.values import ANYTHING, Known, Outcome, Thrown, Use, Value
+from cpscan.analysis.conditions.method_run import State, constant
+from cpscan.analysis.conditions.values import Known, Use, Value
 from cpscan.core import bytecode as op
+from cpscan.core.classfile import ClassFile, Code
+from cpscan.formats.names import types_in
 from cpscan.model.errors import FormatError
 
 _MOST_PARAMETERS = 8
+_DEEPEST = 6
+_WIDTHS = {"V": 0, "J": 2, "D": 2}
+# The slots that are popped and pushed, where the tables of the core leave it to the verifier.
+_STACK_EFFECTS = {
+    op.ARETURN: (1, 0),
+    op.LDC2_W: (0, 2),
+    op.NEW: (0, 1),
+    op.ANEWARRAY: (1, 1),
+    op.AALOAD: (2, 1),
+    op.ATHROW: (1, 0),
+    op.MULTIANEWARRAY: (0, 1),
+}
 
 
 class Calls:
@@ -26,8 +40,7 @@ class Calls:
         try:
             if code := self._file and self._file.code(method - table.summary.first_member[self.class_]):
                 self._bytecode = code.bytecode
-                self._run = MethodRun(self, self.class_, code)
-                self._run.run(0, State(dict(enumerate(self.parameters)), []))
+                self._walk(code)
         except (IndexError, ValueError, FormatError):
             self.at.clear()
 
@@ -66,30 +79,79 @@ class Calls:
             return self._file.member(self.method - self._summary.first_member[self.class_]).name
         return None
 
-    # What a run asks of the program
+    def _walk(self, code: Code) -> None:
+        """Each instruction is visited once, on the first way to it. No branch is decided and no ways are joined."""
+        bytecode = self._bytecode
+        pending = [(0, State(dict(enumerate(self.parameters)), []))]
+        seen = set()
+        while pending:
+            pc, state = pending.pop()
+            if pc in seen:
+                continue
+            seen.add(pc)
+            tried = (handler for handler in code.handlers if handler.start_pc == pc)
+            pending += [(handler.handler_pc, State(dict(state.locals), [Known.NOTHING])) for handler in tried]
+            opcode = op.general_form(bytecode, pc)
+            self._execute(code.file, pc, opcode, state)
+            for number in range(op.jump_count(bytecode, pc) if op.transfers_control(opcode) else 0):
+                pending.append((op.jump_target(bytecode, pc, number), State(dict(state.locals), list(state.stack))))
+            if op.is_conditional_branch(opcode) or not op.transfers_control(opcode):
+                pending.append((pc + op.instruction_length(bytecode, pc), state))
 
-    def effect_of(self, use: Use, is_tried: bool) -> Outcome:
-        pc = next(reversed(self._run.live))  # on a first visit, the present instruction is the newest live one
-        if self._bytecode[pc] == use.opcode:
-            self.at.setdefault(pc, use)
-        return Outcome(use, ANYTHING.throws)
+    def _execute(self, file: ClassFile, pc: int, opcode: int, state: State) -> None:
+        code, stack = self._bytecode, state.stack
+        if op.GETSTATIC <= opcode <= op.INVOKEDYNAMIC:
+            self._use_member(file, pc, opcode, state)
+        elif opcode in (op.LDC, op.LDC_W):
+            stack.append(constant(file, op.pool_index(code, pc)))
+        elif op.ICONST_M1 <= opcode <= op.ICONST_5:
+            stack.append(opcode - op.ICONST_0)
+        elif opcode in (op.BIPUSH, op.SIPUSH):
+            stack.append(int.from_bytes(code[pc + 1 : pc + op.instruction_length(code, pc)], signed=True))
+        elif op.ILOAD <= opcode <= op.ALOAD:
+            value = state.locals.get(op.local_index(code, pc), Known.NOTHING)
+            stack += [value, Known.NOTHING] if opcode in (op.LLOAD, op.DLOAD) else [value]
+        elif op.ISTORE <= opcode <= op.ASTORE:
+            state.locals[op.local_index(code, pc)] = state.pop(2 if opcode in (op.LSTORE, op.DSTORE) else 1)[0]
+        elif op.DUP <= opcode <= op.DUP2_X2:
+            moved = state.pop(op.slots_copied(opcode) + op.slots_skipped(opcode))
+            stack += moved[op.slots_skipped(opcode) :] + moved
+        elif opcode == op.SWAP:
+            stack += reversed(state.pop(2))
+        elif opcode != op.CHECKCAST:
+            popped, pushed = _STACK_EFFECTS.get(opcode) or (op.POPPED[opcode], op.PUSHED[opcode])
+            operands = state.pop(code[pc + 3] if opcode == op.MULTIANEWARRAY else popped)
+            stack += [Known.NOTHING] * pushed
+            if op.is_conditional_branch(opcode) or opcode == op.INSTANCEOF:
+                self.tested.update(operands)
 
-    def value_of(self, value: Value) -> Value:
-        self.tested.add(value)
-        return Known.NOTHING if isinstance(value, Use) else value
+    def _use_member(self, file: ClassFile, pc: int, opcode: int, state: State) -> None:
+        index = op.pool_index(self._bytecode, pc)
+        owner, name, descriptor = (
+            ("", *file.name_and_type(index)) if opcode == op.INVOKEDYNAMIC else file.member_ref(index)
+        )
+        popped, pushed = _slots_of(descriptor)
+        if opcode in (op.PUTSTATIC, op.PUTFIELD):
+            popped, pushed = pushed, 0
+        if opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC, op.INVOKEDYNAMIC):
+            popped += 1
+        # A long chain of calls would otherwise nest without limit.
+        arguments = [Known.NOTHING if _nesting(x) > _DEEPEST else x for x in state.pop(popped)]
+        nesting = 1 + max(map(_nesting, arguments), default=0)
+        use = Use(self.class_, opcode, owner, name, descriptor, tuple(arguments), nesting)
+        if op.INVOKEVIRTUAL <= opcode <= op.INVOKEINTERFACE:
+            self.at[pc] = use
+        state.stack += [use, Known.NOTHING][:pushed]
 
-    def linking_throws(self, pc: int) -> Thrown | None:
-        return None
 
-    def instance(self, name: str) -> Value:
-        return Known.NOT_NULL
+def _slots_of(descriptor: str) -> tuple[int, int]:
+    """Of the parameters and of the result. A field is a result."""
+    *parameters, result = (_WIDTHS.get(type_, 1) for type_ in types_in(descriptor))
+    return sum(parameters), result
 
-    def is_instance(self, value: Value, name: str) -> Value:
-        self.tested.add(value)
-        return Known.NOTHING
 
-    def as_thrown(self, value: Value) -> Thrown | Known:
-        return Known.NOTHING
+def _nesting(value: Value) -> int:
+    return value.nesting if isinstance(value, Use) else 0
 
 
 def _target(call: Use) -> tuple[str, str, str]:

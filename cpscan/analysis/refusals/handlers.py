@@ -36,7 +36,7 @@ class Handlers:
                 continue
             if handler.catch_type and (general or handler.caught not in _GENERAL):
                 ran = self._evaluator.run(method, _DEPTH, State({}, [thrown]), handler.handler_pc)
-                if ran is None or ran[0].returns or min(ran[0].live) < handler.end_pc:
+                if ran is None or ran[0].returns or ran[0].loops_back:
                     return None
                 replacements = [x for x in ran[0].throws if isinstance(x, Thrown)]
                 thrown = replacements[0] if len(replacements) == 1 else thrown
