@@ -93,7 +93,9 @@ class Causes:
         if failure.origin != "skew" or failure.other or not (user and holder):
             return None
         version = self._skew.expected_version(user, holder)
-        return BuiltAgainst(version) if version and self._skew.is_out_of_step(user, holder) else None
+        if version is None or not self._skew.is_out_of_step(user, holder):
+            return None
+        return BuiltAgainst(version, self._skew.version_that_fits(user, holder))
 
     def _jdk(self, failure: Failure) -> Cause | None:
         jdk = self._engine.jdk

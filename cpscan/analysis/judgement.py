@@ -110,6 +110,8 @@ class Judge:
     def is_out_of_step(self, failure: Failure) -> bool:
         """Whether the POMs show that the build has parted two jars which belong together."""
         user, holder = failure.user, failure.holder
+        if failure.kind is FailureKind.NO_IMPLEMENTATION:
+            user, holder = holder, failure.other  # the receiver was built against the interface
         if user is None or holder is None or user == holder:
             return False
         return self.skew.is_out_of_step(user, holder) and not self.skew.is_shipped_together(user, holder)

@@ -74,6 +74,21 @@ class Skew:
             self._shipped[user, library] = is_chosen
         return self._shipped[user, library]
 
+    def version_that_fits(self, user: LoaderEntry, library: LoaderEntry) -> str | None:
+        """Where the user is the one that is out of step with the rest: the version of it that goes with `library`."""
+        if user.coordinate is None or library.coordinate is None:
+            return None
+        if self._is_one_family(user, library):
+            is_outnumbered = len(self._rest_of_release(user)) < len(self._rest_of_release(library))
+            expects_its_own = self.expected_version(user, library) == user.coordinate.version
+            return library.coordinate.version if is_outnumbered and expects_its_own else None
+        for asker in self._entries:
+            pom = self._pom_of(asker)
+            asked = pom.dependencies().get(user.coordinate.module) if pom else None
+            if asked and asked != user.coordinate.version and self.is_in_step(asker, library):
+                return asked
+        return None
+
     def blamed_for(self, user: LoaderEntry, missing: str) -> LoaderEntry | None:
         """The library that is here in a version without the class's whole package. None: it is simply absent."""
         key = user, package_of(missing)

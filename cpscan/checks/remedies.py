@@ -50,11 +50,13 @@ def advice_for(group: FailureGroup, knowledge: Knowledge) -> Advice:
             cause = f"{asker} asks for {version}{has_it}, but the build chose {holder.coordinate.version}"
             remedy = Remedy("use-version", holder.path, version)
             return _because(cause, f"use {holder.coordinate.module}:{version}")._replace(remedies=(remedy,))
+        case BuiltAgainst(_, str(fitting)) if user and user.coordinate:
+            cause = f"{user.name} is out of step: the other jars go with its version {fitting}"
+            return _because(cause, f"use {user.coordinate.artifact} {fitting}")
         case BuiltAgainst(version) if user and holder and holder.coordinate:
             library = holder.coordinate
-            cause = f"{user.name} goes with {library.artifact} {version}, and this is {library.version}"
             fix = f"use {library.artifact} {version}, or a release of {user.name} that is made for {library.version}"
-            return _because(cause, fix)
+            return _because(f"{holder.name} is out of step: {user.name} goes with its version {version}", fix)
         case LeftTheJdk():
             cause = f"the JDK is too new: Java 8 had {package}, and Java {group.java_release} does not"
             return _because(cause, f"add the library that now has {package}, or upgrade {_name_of(user)}")

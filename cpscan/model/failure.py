@@ -144,6 +144,7 @@ class BuiltAgainst(Struct, frozen=True):
     """The POMs say which version of the holder goes with the user."""
 
     version: str
+    user_version: str | None = None  # if the holder is in step with the rest, the version of the user that fits it
 
 
 class LeftTheJdk(Struct, frozen=True):

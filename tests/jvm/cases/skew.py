@@ -2,6 +2,7 @@
 
 from tests.jvm.kit import Run, case, main
 from tests.jvm.programs import java, only, program
+from tests.jvm.repository import publish
 
 FAR = "if (System.nanoTime() != 1) "  # a branch that is taken, though no analysis can know it
 
@@ -10,20 +11,6 @@ def chain_to(use, members=""):
     """`mid.User.a` gets to this statement through four branches."""
     methods = "".join(f"public static void {x}() {{ {FAR} {y}(); }}" for x, y in ["ab", "bc", "cd"])
     return java(f"class mid.User {{ {methods} static void d() {{ {FAR} {use} }} {members} }}")
-
-
-def publish(w, coordinate, files, *dependencies):
-    """A jar in a Maven repository, with its POM beside it. A dependency is `group:artifact:version[:scope]`."""
-    group, artifact, version = coordinate.split(":")
-    stem = f"repository/{group.replace('.', '/')}/{artifact}/{version}/{artifact}-{version}"
-    declared = "".join(f"<dependency>{elements(x)}</dependency>" for x in dependencies)
-    w.write(f"{stem}.pom", f"<project>{elements(coordinate)}<dependencies>{declared}</dependencies></project>")
-    return str(w.jar(f"{stem}.jar", files))
-
-
-def elements(coordinate):
-    parts = zip(("groupId", "artifactId", "version", "scope"), coordinate.split(":"))
-    return "".join(f"<{tag}>{text}</{tag}>" for tag, text in parts)
 
 
 def launch(w, built, *jars, **expected):
