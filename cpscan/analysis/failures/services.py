@@ -133,12 +133,16 @@ class ServiceFailures:
         return any(self._guards.at(site) & (bit_of(throws) | Guard.GENERAL) for site in loops)
 
     def wrapped(self, failure: Failure, steps: Steps, step: int) -> Failure | None:
-        """ServiceLoader wraps whatever a provider's constructor or initialiser throws."""
-        created = [x for x in steps.chain(step) if steps.edge[x] == Edge.PROVIDER]
-        if not created or steps.event[created[-1]] != Event.ENTER:
+        """ServiceLoader wraps whatever the creation of a provider throws, also where its look-up is only guessed."""
+        created = [x for x in steps.chain(step) if steps.edge[x] in (Edge.PROVIDER, Edge.REFLECTION)]
+        return next(filter(None, (self._wrapped_at(failure, steps, x) for x in reversed(created))), None)
+
+    def _wrapped_at(self, failure: Failure, steps: Steps, step: int) -> Failure | None:
+        site = steps.site[step]
+        is_verified = steps.event[step] == Event.VERIFY and self._linking.engine.jdk.release < _FIRST_TO_PASS_ON_ERRORS
+        if site == NONE or not (is_verified or steps.event[step] == Event.ENTER):
             return None
-        class_ = self._summary.member_class[steps.subject[created[-1]]]
-        site = steps.site[created[-1]]
+        class_ = steps.subject[step] if is_verified else self._summary.member_class[steps.subject[step]]
         user = self._table.class_of_site(site)
         service = self._summary.type_hash[self._summary.reference_type[self._summary.site_reference[site]]]
         provider = next((x for x in self._providers.seen_by(user, service) if x.class_ == class_), None)

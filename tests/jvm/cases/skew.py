@@ -127,3 +127,19 @@ program(
     'class mid.Zipper implements Step { public void go() { System.out.println("opt.Zip"); opt.Zip.use(); } }',
     culprit="opt.Zip",
 )
+
+
+@case(until=17)
+def provider_that_does_not_verify_is_found_through_two_helpers(w):
+    sources = [
+        "interface api.Codec { }",
+        "class opt.Job extends Thread { }",
+        "class impl.Zip implements api.Codec { Thread job() { return new opt.Job(); } }",
+        """class api.Finder { public static void all(Class<?> type) { each(type); }
+            static void each(Class<?> type) { for (Object x : java.util.ServiceLoader.load(type)) { } } }""",
+        "class opt.Other { }",
+    ]
+    built = w.compile(main("api.Finder.all(api.Codec.class);"), *map(java, sources))
+    w.jar("codecs.jar", only(built, "api/", "impl/"), {"META-INF/services/api.Codec": "impl.Zip\n"})
+    w.jar("opt.jar", only(built, "opt/Other"))
+    return launch(w, built, "codecs.jar", "opt.jar", culprit="opt.Job")
