@@ -145,6 +145,8 @@ class ServiceFailures:
         class_ = steps.subject[step] if is_verified else self._summary.member_class[steps.subject[step]]
         user = self._table.class_of_site(site)
         service = self._summary.type_hash[self._summary.reference_type[self._summary.site_reference[site]]]
+        if service not in self._providers.services:
+            return None  # reflection that is no look-up
         provider = next((x for x in self._providers.seen_by(user, service) if x.class_ == class_), None)
         if provider is None or self._tolerates(user, CONFIGURATION_ERROR):
             return None
