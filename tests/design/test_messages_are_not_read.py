@@ -18,7 +18,7 @@ READERS_OF_LOGS = ("diagnosis/", "api/diagnosis.py")
 KNOWN_BREACHES = {
     "diagnosis/reported.py: failure.message == error.message",
     "output/evidence.py: 'order' not in finding.why",
-    "output/gitlab.py: digest.names[path] not in finding.message",
+    "output/gitlab.py: overview.names[path] not in finding.message",
 }
 
 
