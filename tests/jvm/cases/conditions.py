@@ -106,8 +106,10 @@ for probed, outcome, culprit in [("opt.Zip", "fails", None), ("lib.Text", "succe
     }.items():
         library(f"{shape}_{outcome}", f"if (FOUND) {TRIM}", f"static final boolean FOUND = {probe}", culprit=culprit)
 
-# Casts
+# A cast of null loads no class.
 
+library("null_is_cast_to_an_absent_class", "opt.Zip zip = (opt.Zip) null;")
+library("null_in_a_local_is_cast_to_an_absent_class", "Object none = null; opt.Zip zip = (opt.Zip) none;")
 library(
     "object_is_cast_to_an_absent_class", "Object some = new Object(); opt.Zip zip = (opt.Zip) some;", culprit=NO_ZIP
 )
