@@ -61,10 +61,10 @@ def test_a_signal_ends_it_quietly(number):
 def test_under_nohup_it_outlives_the_terminal():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(["nohup", *CPSCAN, "tree", "-"], **pipes) as child:
-        child.stdin.write(b"\n" * 2_000_000)
+        child.stdin.write(b"lib/textkit-2.3.jar\n" * 5000)  # more than a pipe holds
         child.stdin.flush()
         child.send_signal(signal.SIGHUP)
-        child.communicate(b"lib/textkit-2.3.jar\n")
+        child.communicate()
     assert child.returncode == 0
 
 
