@@ -19,6 +19,7 @@ from cpscan.analysis.failures.calls import CallFailures
 from cpscan.analysis.failures.classes import ClassFailures
 from cpscan.analysis.failures.crossings import Crossings
 from cpscan.analysis.failures.introspection import IntrospectionFailures
+from cpscan.analysis.failures.records import record_failures
 from cpscan.analysis.failures.reordering import Contest, failures_in_other_orders
 from cpscan.analysis.failures.services import ServiceFailures
 from cpscan.analysis.failures.signatures import altered_classes
@@ -131,6 +132,7 @@ class Prediction:
             yield from starting_failures(self.linking, self.entry_points, self.classes, self._introspection)
             yield from self._introspection.suspects(self.search.steps)
             yield from altered_classes(self.linking, self.classes, self.search.steps)
+            yield from record_failures(self.linking, self.classes, self.search.steps)
             yield from self.verification.suspects(self.search.steps)
             yield from Crossings(self.search, self._twice).suspects() if self._twice else ()
 

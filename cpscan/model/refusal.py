@@ -118,6 +118,7 @@ class KnownRefusal(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     until: int | None = None
     unless_set: tuple[str, ...] = ()  # properties
     throws: str
+    wrapped_in: str = ""  # what the callers of `at` see in its place
     says: tuple[str, ...] = ()  # parts of the message that is thrown, any of which identifies it
     message: str
     cause: str

@@ -14,9 +14,7 @@ for module in sorted(Path(__file__).with_name("cases").glob("*.py")):
     importlib.import_module(f"tests.jvm.cases.{module.stem}")
 
 # The JVM throws and a scan does not foresee it. Each must still raise no wrong error, and leaves when it is caught.
-KNOWN_MISSES = {
-    "hierarchies.missing_class_in_a_record_component",
-}
+KNOWN_MISSES: set[str] = set()
 TRIALS = [pytest.param(x, n, id=f"{x.name}-{n}") for x in CASES for n in RELEASES if x.since <= n <= x.until]
 
 

@@ -141,7 +141,12 @@ class Calls:
         use = Use(self.class_, opcode, owner, name, descriptor, tuple(arguments), nesting)
         if op.INVOKEVIRTUAL <= opcode <= op.INVOKEINTERFACE:
             self.at[pc] = use
-        state.stack += [use, Known.NOTHING][:pushed]
+        result: Value = use
+        if opcode in (op.PUTSTATIC, op.PUTFIELD):
+            state.locals[f"{owner}.{name}"] = arguments[-1]
+        elif opcode in (op.GETSTATIC, op.GETFIELD):
+            result = state.locals.get(f"{owner}.{name}", use)
+        state.stack += [result, Known.NOTHING][:pushed]
 
 
 def _slots_of(descriptor: str) -> tuple[int, int]:

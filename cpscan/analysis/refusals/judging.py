@@ -75,7 +75,8 @@ class Refusals:
         places = [candidate.in_helper] if candidate.in_helper else []
         if isinstance(trigger, AtSite):
             places.append((trigger, candidate.pc or self.program.summary.pc_of(trigger.site)))
-        thrown: Thrown | None = self._handlers.throwable(candidate.refusal.known.throws)
+        known = candidate.refusal.known
+        thrown: Thrown | None = self._handlers.throwable(known.wrapped_in or known.throws)
         for at, pc in places:
             thrown = thrown and self._handlers.leaving(at.method, pc, thrown)
         is_dead = thrown and any(self._prediction.guards.at(at.site) & Guard.DEAD for at, _ in places)

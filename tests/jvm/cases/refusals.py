@@ -238,3 +238,10 @@ on_the_jdk(
     members=f"""static void open() throws Exception {{ for (int n = 0; ; ) {{ if (n++ > 0) return;
         try {{ {OPEN} }} catch (RuntimeException e) {{ }} }} }}""",
 )
+on_the_jdk(
+    "opened_through_a_field",
+    'value = String.class.getDeclaredField("value"); value.setAccessible(true);',
+    "java.lang.String",
+    members="static java.lang.reflect.Field value;",
+    since=17,
+)
