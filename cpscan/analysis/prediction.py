@@ -132,7 +132,7 @@ class Prediction:
             yield from starting_failures(self.linking, self.entry_points, self.classes, self._introspection)
             yield from self._introspection.suspects(self.search.steps)
             yield from altered_classes(self.linking, self.classes, self.search.steps)
-            yield from record_failures(self.linking, self.classes, self.search.steps)
+            yield from record_failures(self.linking, self.classes)
             yield from self.verification.suspects(self.search.steps)
             yield from Crossings(self.search, self._twice).suspects() if self._twice else ()
 

@@ -7,35 +7,25 @@ from cpscan.core.hashing import hash_text, signature_of
 from cpscan.core.reach import Reach
 from cpscan.core.steps import Edge, Event, Level
 
-# A stream's class and method, then the hooks that it calls.
-_STREAMS = [
-    (
-        "java/io/ObjectOutputStream",
-        signature_of("writeObject", "(Ljava/lang/Object;)V"),
-        [
-            signature_of("writeObject", "(Ljava/io/ObjectOutputStream;)V"),
-            signature_of("writeReplace", "()Ljava/lang/Object;"),
-        ],
-    ),
-    (
-        "java/io/ObjectInputStream",
-        signature_of("readObject", "()Ljava/lang/Object;"),
-        [
-            signature_of("readObject", "(Ljava/io/ObjectInputStream;)V"),
-            signature_of("readResolve", "()Ljava/lang/Object;"),
-        ],
-    ),
-]
+_HOOKS = {
+    "java/io/ObjectOutputStream": [
+        signature_of("writeObject", "(Ljava/io/ObjectOutputStream;)V"),
+        signature_of("writeReplace", "()Ljava/lang/Object;"),
+    ],
+    "java/io/ObjectInputStream": [
+        signature_of("readObject", "(Ljava/io/ObjectInputStream;)V"),
+        signature_of("readResolve", "()Ljava/lang/Object;"),
+    ],
+}
 
 
 def enter_hooks(linking: Linking, reach: Reach) -> None:
     """Which objects go through a stream is a guess: those that are made near an entry point, if it is used near one."""
     summary, steps = linking.summary, reach.steps
     serializable = linking.binding.platform_class(hash_text("java/io/Serializable"))
-    for stream, signature, hooks in _STREAMS:
+    for stream, hooks in _HOOKS.items():
         owner = linking.binding.platform_class(hash_text(stream))
-        method = summary.declared(owner, signature) if owner >= 0 else NONE
-        use = NONE if method == NONE else steps.exposing(Event.ENTER, method, RUNS)
+        use = steps.exposing(Event.USE_PLATFORM, owner, RUNS) if owner >= 0 else NONE
         if use == NONE or steps.level[use] > Level.NEAR or serializable < 0:
             continue
         made = {steps.subject[x] for x in steps.all_of(Event.INSTANTIATE) if steps.level[x] <= Level.NEAR}
