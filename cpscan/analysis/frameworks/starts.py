@@ -10,7 +10,7 @@ from cpscan.core.reach import Reach
 from cpscan.core.steps import Cause, Edge, Event, Level
 
 LISTED = Level.NEAR + 1  # what a library lists for a framework may never be used
-BY_DEFAULT = Level.FAR
+BY_DEFAULT = Level.FAR - 1  # it runs unless the application says otherwise, so it is no rare path
 UNDECIDED = Level.GUESSED_AND_HANDLED  # a condition that cannot be decided may be there to keep the code from failing
 
 

@@ -138,6 +138,10 @@ boot("feature_that_is_switched_on", bean(f'@ConditionalOnProperty("till.opens-la
      settings="till.opensLate = true\r\n")  # fmt: skip
 boot("bean_that_needs_another", bean(f"@ConditionalOnBean(Runnable.class) {BROKEN_BEAN}"),
      members="@Bean Runnable job() { return () -> { }; }")  # fmt: skip
+BINDER = "org.springframework.boot.context.properties.ConfigurationPropertiesBindingPostProcessor"
+boot("bean_that_is_always_there", f"""package mid;
+     @org.springframework.boot.autoconfigure.AutoConfigureOrder(Integer.MAX_VALUE) @ConditionalOnBean({BINDER}.class)
+     public class Till {{ {BROKEN_BEAN} }}""")  # fmt: skip
 NOT_WEB = """static class NotWeb extends NoneNestedConditions {
     NotWeb() { super(ConfigurationPhase.PARSE_CONFIGURATION); }
     @ConditionalOnWebApplication static class Web { } }"""
@@ -260,3 +264,6 @@ on(["log4j:log4j:1.2.17"], "log4j_appender", 'org.apache.log4j.Logger.getLogger(
 on(["com.typesafe:config:1.4.3"], "class_in_reference_conf",
    'Class.forName(com.typesafe.config.ConfigFactory.load().getString("till.class")).newInstance();',
    bean(f"public Till() {TRIM}"), files={"mid": {"reference.conf": 'till { class = "mid.Till" }\n'}})  # fmt: skip
+on(["com.typesafe:config:1.4.3"], "foreign_class_in_reference_conf", "com.typesafe.config.ConfigFactory.load();",
+   f"package app; public class Extra {{ public Extra() {TRIM} }}",
+   files={"mid": {"reference.conf": 'till { extra = "app.Extra" }\n'}}, culprit=None)  # fmt: skip
