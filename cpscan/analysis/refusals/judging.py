@@ -16,6 +16,7 @@ from cpscan.analysis.refusals.reflection import of_opening, opened_members
 from cpscan.core.columns import NONE
 from cpscan.core.exposure import RUNS, Guard, bit_of
 from cpscan.core.steps import Level
+from cpscan.model.failure import Call
 from cpscan.model.refusal import (
     Called,
     HiddenField,
@@ -91,7 +92,10 @@ class Refusals:
             return None
         if way and self._handlers.recover_on_the_way(search, way.step, thrown):
             return None
-        return self._met(refusal, arrival) if arrival else replace(refusal, method=self.method_of(triggers[0]))
+        met = self._met(refusal, arrival) if arrival else None
+        if met is None or (refusal.known.topic == "jdk" and any(map(_awaits_an_event, met.path))):
+            return replace(refusal, method=self.method_of(triggers[0]))
+        return met
 
     def method_of(self, trigger: Trigger) -> str:
         return self.program.table.method_name(trigger.method) if isinstance(trigger, AtSite) else ""
@@ -103,6 +107,11 @@ class Refusals:
         if arrival.level >= Level.GUESSED:
             return replace(refusal, path=path, confidence="possible")
         return replace(refusal, path=path, confidence="certain" if arrival.level <= Level.SURE else "likely")
+
+
+def _awaits_an_event(call: Call) -> bool:
+    """A task is made to be run. Other callbacks, such as `uncaughtException`, may never be."""
+    return call.how == "callback" and not call.method.endswith((".run", ".call"))
 
 
 def _furthest(known: KnownRefusal) -> int:

@@ -245,3 +245,9 @@ on_the_jdk(
     members="static java.lang.reflect.Field value;",
     since=17,
 )
+on_the_jdk(
+    "listener_is_never_called",
+    f"""new Thread().setUncaughtExceptionHandler(new Thread.UncaughtExceptionHandler() {{
+        public void uncaughtException(Thread t, Throwable e) {{ {SUBJECT} }} }});""",
+    since=23,
+)
