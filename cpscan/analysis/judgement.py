@@ -4,6 +4,8 @@ import re
 from functools import cached_property
 
 from cpscan.analysis.failures.suspect import Arrival
+from cpscan.analysis.frameworks.resources import named_by
+from cpscan.analysis.frameworks.rules import shipped_rules
 from cpscan.analysis.linking import Linking
 from cpscan.analysis.optional import Needs
 from cpscan.analysis.poms import Poms
@@ -39,6 +41,12 @@ class Judge:
     def _needs(self) -> Needs:
         return Needs(self._linking)
 
+    @cached_property
+    def _chosen_providers(self) -> set[str]:
+        engine = self._linking.engine
+        rules = (rule for lookup in shipped_rules().lookup for rule in lookup.as_resources())
+        return {named.name for rule in rules for named in named_by(rule, engine, engine.loader(None), [])}
+
     def of_exposed(self, failure: Failure, level: int, is_in_own_code: bool) -> Reason:
         """An entry point reaches the failure at this level, and no handler recovers from it."""
         origin = failure.origin
@@ -54,6 +62,8 @@ class Judge:
             return Reason.SHIPPED_TOGETHER
         if self._is_with_the_jdk(failure):
             if failure.kind is FailureKind.NO_IMPLEMENTATION:
+                if failure.culprit in self._chosen_providers:
+                    return Reason.REACHED  # every such factory is of this class
                 return Reason.UNLIKELY_RECEIVER  # so many objects go through the JDK's interfaces
             return self._of_jdk_fault(failure, level)
         return Reason.RELEASED_THAT_WAY if origin == "internal" and not is_in_own_code else Reason.REACHED
