@@ -10,7 +10,6 @@ import shutil
 import sys
 import tempfile
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -129,37 +128,11 @@ def _translate(sources: list[Path], work: Path) -> list[Extension]:
 
 
 def _compile(extensions: list[Extension], work: Path) -> None:
-    command = _ParallelBuild(Distribution({"ext_modules": extensions}))
+    command = build_ext(Distribution({"ext_modules": extensions}))
     command.build_lib, command.build_temp = str(work / "lib"), str(work / "objects")
+    command.parallel = os.cpu_count()
     command.ensure_finalized()
     command.run()
-
-
-class _ParallelBuild(build_ext):
-    """setuptools compiles an extension's files one after another, and nearly all of ours belong to one extension."""
-
-    def build_extensions(self) -> None:
-        compile_files = self.compiler.compile
-
-        def compile_file(source: str, options: dict[str, Any]) -> str:
-            (target,) = self.compiler.object_filenames([source], output_dir=options["output_dir"])
-            if _is_current(target, [source, *options["depends"]]):
-                return str(target)
-            return str(compile_files([source], **options)[0])
-
-        def compile_in_parallel(sources: list[str], **options: Any) -> list[str]:
-            largest_first = sorted(sources, key=os.path.getsize, reverse=True)
-            return list(pool.map(lambda source: compile_file(source, options), largest_first))
-
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            self.compiler.compile = compile_in_parallel
-            self.parallel = os.cpu_count()
-            super().build_extensions()
-
-
-def _is_current(target: str, sources: list[str]) -> bool:
-    """mypyc does not touch a C file whose text stays the same."""
-    return os.path.exists(target) and all(os.path.getmtime(source) < os.path.getmtime(target) for source in sources)
 
 
 if __name__ == "__main__":

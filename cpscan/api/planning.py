@@ -24,11 +24,15 @@ from cpscan.model.identity import Artifacts
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import entries_of
 
+_CLASSES_IN_ALL_TRIALS = 200_000
+_TRIALS_FOR_A_FIRST_LINK = 3
+
 
 def with_plan(checked: Checked, session: Session, policy: Policy) -> list[Classpath]:
     """The classpaths with the plan that the files on disk allow, and each finding with its part of it."""
-    model = model_of(checked, policy, Repositories(published_for(session)))
-    planned = ScanPlan(model, checked.rules)
+    most_trials = _trials_allowed(checked)
+    model = model_of(checked, policy, Repositories(published_for(session)), links=most_trials > 0)
+    planned = ScanPlan(model, checked.rules, most_trials)
     advised = []
     for classpath, scanned in zip(checked.classpaths, model.start.scans, strict=True):
         findings = tuple(map(planned.advise, scanned.troubles("info")[: len(classpath.findings)]))
@@ -36,16 +40,24 @@ def with_plan(checked: Checked, session: Session, policy: Policy) -> list[Classp
     return advised
 
 
+def _trials_allowed(checked: Checked) -> int:
+    """A trial links the classpath again, and the verdict must not wait long for advice."""
+    sizes = (sum(entry.classes for entry in entries_of(x).values() if not entry.jdk) for x in checked.classpaths)
+    allowed = _CLASSES_IN_ALL_TRIALS // max(1, *sizes)
+    is_linked = not set(LINKAGE_RULES).isdisjoint(checked.rules)
+    return allowed if is_linked else max(0, allowed - _TRIALS_FOR_A_FIRST_LINK)
+
+
 def published_for(session: Session) -> Published:
     files = (launch.build.file for launch in session.launches if launch.build and launch.build.file)
     return Published(local_repository(session.request, os.path.dirname(next(files, "./"))))
 
 
-def model_of(checked: Checked, policy: Policy, repositories: Repositories) -> ModelTrials:
-    """A change is always judged by linking too, whichever rules were asked for."""
+def model_of(checked: Checked, policy: Policy, repositories: Repositories, *, links: bool = True) -> ModelTrials:
+    """A change is judged by linking too, whichever rules were asked for. `links` is false if none will be tried."""
     harmless = {situation for situation, level in policy.levels.items() if level in ("info", "off")}
     needed = {rule for rule, _ in policy.levels.keys() - harmless}.intersection(checked.rules) | set(LINKAGE_RULES)
-    unchecked = needed.difference(checked.rules)
+    unchecked = needed.difference(checked.rules) if links else set()
     may_have_plan = any(policy.grade(x) != "info" for classpath in checked.classpaths for x in classpath.findings)
 
     def check(analysis: Analysis) -> Classpath:

@@ -12,6 +12,7 @@ from cpscan.core.resolution import CONFLICT, select_method
 from cpscan.diagnosis.stack_traces import ReportedError
 from cpscan.formats.names import binary_name, classes_in, internal_name, java_member
 from cpscan.loading.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, Definer
+from cpscan.loading.loaders import Loader
 from cpscan.model.failure import Failure, FailureKind
 
 MEMBER_ERRORS = ("NoSuchMethodError", "NoSuchFieldError", "AbstractMethodError")
@@ -106,7 +107,7 @@ def _of_lambda(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
 
 def _of_member(analysis: Analysis, error: ReportedError, owner: str, member: str) -> Iterator[Failure]:
     table, hierarchy, summary = analysis.linking.table, analysis.linking.hierarchy, analysis.linking.summary
-    class_ = table.find(analysis.engine.loader(None), owner)
+    class_ = table.find(_loader_of_caller(analysis, error), owner)
     if class_ is None or class_ < 0 or hierarchy.is_incomplete(class_):
         return
     declarations = [
@@ -125,6 +126,13 @@ def _of_member(analysis: Analysis, error: ReportedError, owner: str, member: str
             flags = summary.member_flags[selected] if selected >= 0 else PUBLIC | ABSTRACT
             if not flags & PUBLIC if error.throws == ILLEGAL_ACCESS else flags & ABSTRACT:
                 yield _failure(analysis, error, FailureKind.NO_IMPLEMENTATION, receiver, declarer, member)
+
+
+def _loader_of_caller(analysis: Analysis, error: ReportedError) -> Loader:
+    """A reference is resolved through the loader of the class that makes it."""
+    callers = classes_named(analysis, [frame for frame, _ in error.frames[:1]])
+    has_own_loader = callers and not analysis.linking.table.entry_of(callers[0]).jdk
+    return analysis.linking.table.loader_of(callers[0]) if has_own_loader else analysis.engine.loader(None)
 
 
 def _instantiable(analysis: Analysis, supertypes: list[int]) -> list[int]:

@@ -24,7 +24,7 @@ class Conflict(NamedTuple):
 
 def is_about_linking(trouble: Trouble) -> bool:
     finding = trouble.finding
-    return bool(finding.throws) and finding.rule in (*LINKAGE_RULES, "service-provider")
+    return bool(finding.throws) and finding.rule in (*LINKAGE_RULES, "service-provider", "release-mismatch")
 
 
 @lru_cache(maxsize=512)

@@ -23,6 +23,7 @@ class Options(NamedTuple):
     # Whether all releases are known. If not, an upgrade may exist unseen, so no sweeping downgrade is proposed.
     thorough: bool = False
     warnings: bool = False  # search for a warning as for an error
+    most_trials: int | None = None  # for all findings together
 
 
 class _Target(NamedTuple):

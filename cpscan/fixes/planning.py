@@ -17,6 +17,7 @@ from cpscan.model.plan import Attempt, Change, Plan, Step
 from cpscan.model.words import some
 
 _ASK_FIX = "run `cpscan fix` to search for versions that link"
+_NOT_TRIED = "on a classpath this large, only `cpscan fix --fail-on warning` checks a removal or a change of order"
 
 
 def plan_of(start: State, end: State, steps: tuple[Step, ...]) -> Plan | None:
@@ -30,9 +31,10 @@ def plan_of(start: State, end: State, steps: tuple[Step, ...]) -> Plan | None:
 class ScanPlan:
     """The plan as far as the files on disk allow."""
 
-    def __init__(self, model: ModelTrials, rules: Collection[str]) -> None:
+    def __init__(self, model: ModelTrials, rules: Collection[str], most_trials: int) -> None:
         self._model = model
-        self._search = Search(model, model, Options(), lambda trouble: trouble.finding.rule in rules)
+        options = Options(most_trials=most_trials)
+        self._search = Search(model, model, options, lambda trouble: trouble.finding.rule in rules)
         end = self._search.run()
         self.plan = plan_of(model.start, end, model.steps.draft(end.changes)[1])
         self._cleared = set(outcome_of(model.start, end).cleared)
@@ -88,6 +90,8 @@ class ScanPlan:
             return "these jars cannot be removed or put in another order; use releases of them that agree"
         failures = (x for x in self._search.failures if x.trouble.identity == trouble.identity)
         attempts = [x for failure in failures for x in failure.attempts if x.changes[0].action != "set-version"]
+        if not attempts and not self._search.has_trials_left:
+            return _NOT_TRIED
         if not attempts:
             return "no removal or change of order has passed the check"
         return f"no safe removal or order was found: {_objection(min(attempts, key=lambda x: len(x.blocked_by)))}"

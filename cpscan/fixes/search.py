@@ -45,10 +45,15 @@ class Search:
         self.failures: list[Failure] = []
         self._tried: dict[frozenset[Change], State | Blocked] = {}
 
+    @property
+    def has_trials_left(self) -> bool:
+        return self._options.most_trials is None or len(self._tried) < self._options.most_trials
+
     def run(self) -> State:
-        self._rearrange_all_at_once()
+        if self.has_trials_left:
+            self._rearrange_all_at_once()
         mends: list[set[Change]] = []
-        while trouble := next(filter(self._is_pending, self.state.troubles()), None):
+        while self.has_trials_left and (trouble := next(filter(self._is_pending, self.state.troubles()), None)):
             attempts: list[Attempt] = []
             if mended := self._mend(trouble, attempts):
                 mends.append(set(mended.changes) - set(self.state.changes))
@@ -91,7 +96,7 @@ class Search:
         first = _Branch(0, next(numbers), 0, len(self._open(trouble, self.state)), self.state, iter(()))
         branches = [first._replace(moves=iter(self._moves(self.state, trouble)))]
         seen = {frozenset(self.state.changes)}
-        while branches and len(attempts) < _MOST_TRIALS[self._options.thorough]:
+        while branches and self.has_trials_left and len(attempts) < _MOST_TRIALS[self._options.thorough]:
             branch = heapq.heappop(branches)
             if not (move := next(branch.moves, None)):
                 continue

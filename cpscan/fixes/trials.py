@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cpscan.analysis.analysis import Analysis
 from cpscan.analysis.edits import edited, loader_with
-from cpscan.core.classfile import RELEASE_TO_MAJOR
+from cpscan.analysis.releases import release_needed
 from cpscan.fixes.edits import rearrangement
 from cpscan.fixes.libraries import Library
 from cpscan.fixes.outcomes import Scanned, State
@@ -19,13 +19,11 @@ from cpscan.loading.engine import Engine
 from cpscan.loading.search_path import Place
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.edit import Add, Edit, Remove, Replace
-from cpscan.model.errors import FormatError
 from cpscan.model.launch import Element, Launch
 from cpscan.model.plan import Change
 from cpscan.model.report import Classpath
 
 Check = Callable[[Analysis], Classpath]  # finds at least the errors, the warnings and the missing classes
-_CLASSES_SAMPLED = 20
 
 
 class Blocked(Exception):
@@ -92,16 +90,7 @@ class ModelTrials:
         """The Java release that a jar is compiled for, by a sample of its classes."""
         analysis = self.analysis_of(0)
         opened = analysis.entry_cache.scanner.open(Element(jar), analysis.engine.jdk.release, plain=True)
-        if not isinstance(opened, Place):
-            return 0
-        names = [x for x in opened.entry.classes if not x.startswith("META-INF/") and not x.endswith("-info")]
-        try:
-            sample = names[:: len(names) // _CLASSES_SAMPLED + 1]
-            majors = sorted(int.from_bytes(opened.entry.read_class(name)[6:8]) for name in sample)
-        except FormatError:
-            return 0
-        # Not the highest: a library may keep a few classes for a newer Java, and load them only there.
-        return majors[len(majors) // 2] - RELEASE_TO_MAJOR if majors else 0
+        return release_needed(opened.entry) if isinstance(opened, Place) else 0
 
     def _number_of(self, launch: Launch) -> int:
         return [scanned.launch.name for scanned in self.start.scans].index(launch.name)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, Final, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,7 @@ from cpscan.model.verdict import Diff, FailOn, Fixed, Report
 from cpscan.output.changes import diff_gaps
 from cpscan.output.overview import Overview
 
-SCHEMA: Final = 1
+SCHEMA: Literal[1] = 1
 _READ_BY_NO_ONE = 10_000  # items in a list that is not worth indenting
 
 

@@ -36,10 +36,7 @@ def test_one_module_decides_by_a_loaders_delegation():
         ("parent-first", "parent", "parent"),
         ("parent-first", "parent", "child"),
         ("child-first", "child", "child"),
-        pytest.param(
-            *("child-first", "child", "parent"),
-            marks=pytest.mark.xfail(strict=True, reason="explain asks the application's loader, whoever the caller is"),
-        ),
+        ("child-first", "child", "parent"),
     ],
 )
 def test_which_scan_and_explain_name_the_same_copy(delegation, winner, stale):

@@ -10,7 +10,7 @@ SEVERITIES = [None, "info", "warning", "error"]
 LAUNCH = "the launch"  # the culprit when the JVM refuses to start
 
 
-def scan_faults(trial, throws, *, known_miss=False, **how):
+def scan_faults(trial, throws, **how):
     ask = trial.ask
     status, report = trial.cpscan("scan", **how)
     findings = [finding for classpath in report["classpaths"] for finding in classpath["findings"]]
@@ -22,9 +22,7 @@ def scan_faults(trial, throws, *, known_miss=False, **how):
     if not throws and predicted:
         yield f"false alarm: the JVM ran clean, cpscan says {said}"
     caught = any(x["throws"] == throws and ask.culprit in [LAUNCH, *x["classes"]] for x in predicted)
-    if known_miss and predicted:
-        yield "it is no longer a known miss" if caught else f"false alarm: the JVM threw {throws}, cpscan says {said}"
-    if throws and not caught and not known_miss:
+    if throws and not caught:
         yield f"missed: the JVM threw {throws} over {ask.culprit}, cpscan says {said}"
     if status != bool(errors):
         yield f"exit {status} with {len(errors)} errors"

@@ -13,8 +13,6 @@ from tests.jvm.trial import Trial, workspace
 for module in sorted(Path(__file__).with_name("cases").glob("*.py")):
     importlib.import_module(f"tests.jvm.cases.{module.stem}")
 
-# The JVM throws and a scan does not foresee it. Each must still raise no wrong error, and leaves when it is caught.
-KNOWN_MISSES: set[str] = set()
 TRIALS = [pytest.param(x, n, id=f"{x.name}-{n}") for x in CASES for n in RELEASES if x.since <= n <= x.until]
 
 
@@ -30,7 +28,7 @@ def test_agrees_with_the_jvm(case, release, tmp_path, monkeypatch):
         return
     throws, trace = trial.run()
     assert bool(throws) == bool(ask.culprit), f"the case is wrong about the JVM: {throws}\n{trace}"
-    faults = list(scan_faults(trial, throws, known_miss=case.name in KNOWN_MISSES))
+    faults = list(scan_faults(trial, throws))
     if throws:
         faults += explain_faults(trial, trace)
         faults += mended_faults(trial, trace) if work.mended else []

@@ -211,6 +211,7 @@ class MethodRun:
         if not isinstance(array, Array):
             return
         if state.stack and state.stack[-1] is array and isinstance(index, int) and 0 <= index < len(array.elements):
+            element = Known.NOT_NULL if isinstance(element, Array) else element  # nesting makes comparison exponential
             state.stack[-1] = Array((*array.elements[:index], element, *array.elements[index + 1 :]))
         else:
             state.locals |= {slot: Known.NOT_NULL for slot, value in state.locals.items() if value == array}

@@ -18,7 +18,7 @@ _LEVEL = re.compile(r"\[(?:info|warn|success|debug)\]")
 _KEY = re.compile(r"(?:([\w.-]+) / )?\w+ / \w*Classpath\w*")
 _ATTRIBUTED = re.compile(r"Attributed\((.+?)\)(?=, Attributed\(|\)?$)")
 _EXPORTED = re.compile(r"/|[A-Za-z]:[\\/]|\$\{")
-_SIGNS = re.compile(rf"(?m)^\[info\] welcome to sbt|^(?:\[info\])?\s*(?:\* |\w+\()Attributed\(|^{_KEY.pattern}$")
+_SIGNS = re.compile(rf"(?m)^\[info\] welcome to sbt|^(?:\[info\])?[ \t]*(?:\* |\w+\()Attributed\(|^{_KEY.pattern}$")
 _ROOT = "root"
 
 
