@@ -112,11 +112,21 @@ class Skew:
         """Of the libraries whose packages are nearest, one that is in a version which may well lack a package."""
         stem = self.absent_stem(package)
         parent = package_of(stem)
-        near = self._under_prefix.get(parent, [])
-        # A prefix without classes, such as `org/apache`, is a publisher's and not a library's.
-        if parent not in self._with_package:
-            near = [x for x in near if "/" in parent and _is_named_after(x, parent)]
+        if self._names_an_absent_artifact(user, stem):
+            return None
+        # A prefix is its publisher's: Hive has classes under `org/apache/hadoop`, and is not why HBase's are absent.
+        publishers = {_group_of(entry) for entry in self._with_package.get(parent, [])}
+        below = self._under_prefix.get(parent, [])
+        near = [x for x in below if _group_of(x) in publishers or ("/" in parent and _is_named_after(x, parent))]
         return next((x for x in near if not x.is_released_with(user) and self._may_lack_packages(x, user)), None)
+
+    def _names_an_absent_artifact(self, user: LoaderEntry, stem: str) -> bool:
+        """As `com/codahale/metrics/health` names metrics-healthchecks, which the user's POM lists beside the core."""
+        pom = self._pom_of(user)
+        present = {entry.coordinate.module for entry in self._entries if entry.coordinate}
+        absent = (module for module in (pom.dependencies() if pom else ()) if module not in present)
+        word = stem.rpartition("/")[2]
+        return any(part.startswith(word) for module in absent for part in re.split(r"[-_]", module.partition(":")[2]))
 
     def absent_stem(self, package: str) -> str:
         """The shortest prefix of the package under which nothing is present, or else the package."""
@@ -160,6 +170,10 @@ class Skew:
                 found.setdefault(package, {}).update(entries)
                 package = package_of(package)
         return {prefix: list(entries) for prefix, entries in found.items()}
+
+
+def _group_of(entry: LoaderEntry) -> str | None:
+    return entry.coordinate.group if entry.coordinate else None
 
 
 def _words_of(coordinate: Coordinate) -> list[str]:

@@ -80,7 +80,8 @@ class ScanPlan:
         is_possible = bool(moves and next(moves.rearrangements(), None))
         if finding.severity == "info" and (is_possible or not finding.remedies):
             return finding
-        advice = [text for text in (self._why_not_rearranged(trouble, is_possible), _next_step(trouble)) if text]
+        objection, next_step = self._why_not_rearranged(trouble, is_possible), _next_step(trouble)
+        advice = [next_step or objection] if objection == _NOT_TRIED else list(filter(None, (objection, next_step)))
         return replace(finding, fix="; ".join(advice) or finding.fix, remedies=())
 
     def _why_not_rearranged(self, trouble: Trouble, is_possible: bool) -> str:
@@ -116,6 +117,8 @@ def _next_step(trouble: Trouble) -> str:
 def _with_version_built_against(finding: Finding, trouble: Trouble) -> Finding:
     conflict = next(iter(conflicts_of(trouble)), None) if finding.severity != "info" else None
     if not (conflict and conflict.holder and conflict.user and conflict.asked):
+        return finding
+    if conflict.user.path not in finding.entries:
         return finding
     user, holder = conflict.user.coordinate, conflict.holder.coordinate
     text = f"{user.artifact} {user.version} was built against {holder.artifact} {conflict.asked}, not {holder.version}"

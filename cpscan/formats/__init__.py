@@ -1,1 +1,1 @@
-"""Readers of bytes: zip archives, manifests, class files and JDK images."""
+"""Readers of bytes: zip archives, manifests, JDK images and container images."""

@@ -1,1 +1,1 @@
-"""Entries and search paths as URLClassPath has them, with each entry's symbol index."""
+"""The summary of each entry's classes: made by workers, and kept in a cache on disk."""

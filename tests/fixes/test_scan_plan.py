@@ -130,3 +130,16 @@ def test_a_shaded_sibling_is_no_library_to_remove(repository):
     )
     assert Advisor(launch).advise(finding).fix == ""
     assert rearrangement(Change(action="remove", artifact=TEXT, entry=sibling), launch, launch.build) == ()
+
+
+def test_large_classpath_gets_its_verdict_and_no_unchecked_fix(repository, on_disk, monkeypatch):
+    on_disk(f"{CORE}:1.5.2")
+    jars = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1")
+    planned = scan(repository, "Json", *jars)
+    monkeypatch.setattr("cpscan.api.planning._CLASSES_IN_ALL_TRIALS", 1)
+    unplanned = scan(repository, "Json", *jars)
+
+    assert steps(planned) and not steps(unplanned)
+    assert [x.fingerprint for x in unplanned.findings] == [x.fingerprint for x in planned.findings]
+    errors = [x for x in unplanned.findings if x.severity == "error"]
+    assert errors and all("cpscan fix" in x.fix and not x.remedies for x in errors)

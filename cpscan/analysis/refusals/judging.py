@@ -122,6 +122,8 @@ def _furthest(known: KnownRefusal) -> int:
     """
     if known.topic in ("releases", "logging"):
         return Level.GUESSED_AND_HANDLED
+    if known.topic == "provider":
+        return Level.NEAR  # as for any absent library
     if known.topic == "class":
         return Level.SURE  # most classes that are asked for by name are probes
     return Level.FAR_AND_HANDLED if isinstance(known.when, NeedsOpen) else Level.FAR - 1

@@ -36,6 +36,27 @@ def package_of_an_optional_part_is_absent_beside_the_right_version(w):
 
 
 @case()
+def absent_part_that_the_pom_lists_is_no_fault_of_an_old_core(w):
+    user = chain_to("if (System.nanoTime() == 1) new lib.health.Check();")
+    built = w.compile(main("mid.User.a();"), java("class lib.Core { }"), java("class lib.health.Check { }"), user)
+    needs = "org.lib:lib:1.9:provided", "org.lib:lib-healthchecks:1.9:provided"
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), *needs)
+    library = publish(w, "org.lib:lib:1.6", only(built, "lib/Core"))
+    return launch(w, built, user, library, findings={"missing-class": "info"})
+
+
+@case()
+def guest_under_the_prefix_of_another_publisher_is_not_blamed(w):
+    user = chain_to("if (System.nanoTime() == 1) new host.absent.Client();")
+    classes = [java(f"class {name} {{ }}") for name in ("host.Core", "host.guest.Api", "host.absent.Client")]
+    built = w.compile(main("mid.User.a();"), *classes, user)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.guest:api:1.9")
+    host = publish(w, "org.host:core:1", only(built, "host/Core"))
+    guest = publish(w, "org.guest:api:1.6", only(built, "host/guest/"))
+    return launch(w, built, user, host, guest, findings={"missing-class": "info"})
+
+
+@case()
 def artifact_moved_from_javax_to_jakarta(w):
     apis = java("class javax.rule.Rule { }"), java("class jakarta.rule.Rule { }")
     built = w.compile(main("mid.User.a();"), chain_to("new jakarta.rule.Rule();"), *apis)
