@@ -124,7 +124,7 @@ class Skew:
         """As `com/codahale/metrics/health` names metrics-healthchecks, which the user's POM lists beside the core."""
         pom = self._pom_of(user)
         present = {entry.coordinate.module for entry in self._entries if entry.coordinate}
-        absent = (module for module in (pom.dependencies() if pom else ()) if module not in present)
+        absent = (module for module in (pom.modules() if pom else ()) if module not in present)
         word = stem.rpartition("/")[2]
         return any(part.startswith(word) for module in absent for part in re.split(r"[-_]", module.partition(":")[2]))
 

@@ -120,6 +120,10 @@ class EffectivePom:
         """The version of each module that it was compiled against. `passed_on`: only those that its users get."""
         return {module: version for module, version, is_passed_on in self._declared if is_passed_on or not passed_on}
 
+    def modules(self) -> list[str]:
+        """All that it declares, also where the version is in a parent that is not here."""
+        return [module for module, _ in self._entries(reversed(self.lineage), "dependencies")]
+
     @cached_property
     def _declared(self) -> list[tuple[str, str, bool]]:
         found = []
