@@ -245,6 +245,21 @@ app.command()(diff)
 
 
 @app.command()
+def gradle_script() -> int:
+    """Print the script that adds a scan to `gradle check`.
+
+    Save it, and apply it in each project that you ship.
+
+    \b
+      cpscan gradle-script > gradle/cpscan.gradle
+    """
+    from cpscan.api.gradle_script import gradle_script
+
+    console.show(gradle_script(), for_people=False)
+    return 0
+
+
+@app.command()
 @shared
 def rules(
     settings: Settings,

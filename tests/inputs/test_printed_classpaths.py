@@ -1,6 +1,5 @@
-"""What sbt, coursier, Clojure's tools and the Gradle recipe print."""
+"""What sbt, coursier and Clojure's tools print."""
 
-import json
 import os
 
 import pytest
@@ -89,33 +88,3 @@ def test_clojure_lists_folders_that_a_project_does_not_have():
     found = launch(write("path.txt", f"{download}src:resources:m2/clojure-1.12.5.jar:m2/absent.jar\n"))
     assert (shown(found), found.gaps) == (["src", "m2/clojure-1.12.5.jar", "m2/absent.jar"], ())
     assert "resources" in shown(launch(write("java.txt", f"src:resources:{APP[1]}")))
-
-
-def handover(**changes):
-    library = os.path.abspath(APP[1])
-    fields = {
-        "gradleProject": ":app",
-        "buildFile": str(write("app/build.gradle")),
-        "javaHome": "jdk17",
-        "plugins": [],
-        "output": [os.path.abspath(APP[0]), os.path.abspath("app/unmade")],
-        "runtimeClasspath": [os.path.abspath(APP[0]), os.path.abspath("app/unmade"), library],
-        "compileClasspath": [library, str(jar("api.jar"))],
-        "components": {library: "demo:a:1.0"},
-        "dependencies": [["project :app", "demo:a:0.9", "demo:a:1.0"]],
-    }
-    return write("classpath.json", json.dumps(fields | changes))
-
-
-def test_a_gradle_handover():
-    found = launch(handover())
-    assert (found.name, shown(found)) == (":app", APP)
-    assert [os.path.basename(x.path) for x in found.compile_only] == ["api.jar"]
-    assert [(x.source, x.target, x.requested) for x in found.build.dependencies] == [(":app", "demo:a:1.0", "0.9")]
-    assert loader(launch(handover(plugins=["war"]))).path[1].unordered == "WEB-INF/lib"
-    assert "merged-jar" in [gap.kind for gap in launch(handover(plugins=["com.gradleup.shadow"])).gaps]
-
-
-def test_a_gradle_handover_with_a_wrong_field():
-    with pytest.raises(InputError, match="runtimeClasspath"):
-        launch(handover(runtimeClasspath="a.jar"))

@@ -1,97 +1,91 @@
-"""The classpath that a running Gradle build hands over, as JSON. The recipes of docs/ci.md write it."""
+"""The script for Gradle's `check` task, and the JSON that it hands over from the running build."""
 
-import os
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from cpscan.inputs.builds import outputs
-from cpscan.inputs.builds.gradle_cache import GradleCache, library, may_hold_classes
-from cpscan.inputs.builds.gradle_log import ROOT, SIBLING, Edge
-from cpscan.inputs.builds.gradle_modules import build_of, dependencies
+from cpscan.inputs.builds.gradle_cache import GradleCache, library
+from cpscan.inputs.builds.gradle_log import SIBLING
+from cpscan.inputs.builds.gradle_outputs import BuildOutputs
+from cpscan.inputs.builds.gradle_project import _as_shipped, _launches
+from cpscan.inputs.builds.gradle_report import File, Project
 from cpscan.inputs.builds.maven_repository import local_repository
-from cpscan.inputs.coordinates import coordinate_of, from_repository
-from cpscan.inputs.launches import flat
+from cpscan.inputs.context import Context
 from cpscan.model.errors import InputError
-from cpscan.model.gap import Gap
 from cpscan.model.launch import Element, Launch
-from cpscan.model.request import Request
 
-_SIGN = re.compile(r'\s*\{\s*"gradleProject"')
-_SHADOW_UNREAD = (
-    "the build hands over its classpath, and not how Shadow merges it; run `cpscan scan` in the project too"
-)
-_UNIQUE_SNAPSHOT = re.compile(r"(?<=-SNAPSHOT):\d{8}\.\d{6}-\d+$")
+_SIGN = re.compile(r'\s*\{\s*"cpscanScript"\s*:\s*"(\w*)"')
+_HEADING = "// Written by `cpscan gradle-script`. Write it again instead of editing it.\n"
+_INIT_SCRIPT_ONLY = "// The rest is for the init script only."
+_WRITE_IT_AGAIN = "run `cpscan gradle-script > gradle/cpscan.gradle`"
 
 
-class _Handover(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
-    """A component is named as Gradle displays it: `group:name:version` or `project :path`."""
+class _Handover(msgspec.Struct, rename="camel"):
+    java_home: str  # of the JVM that runs Gradle
+    project: Project
+    suppliers: list[Project]
 
-    gradle_project: str
-    build_file: str
-    java_home: str
-    plugins: list[str]  # those of the ids that the recipe asks about which the project applies
-    output: list[str]
-    runtime_classpath: list[str]
-    compile_classpath: list[str]
-    components: dict[str, str]  # of each file that a dependency brings
-    dependencies: list[tuple[str, str, str]]  # the component that asks, what it asks for, and the one that it gets
+
+def script() -> str:
+    template = _template()
+    return _HEADING + template.replace("@DIGEST@", _digest(template))
+
+
+def _template() -> str:
+    """The init script's classes, so that a project is described in one way, and then the tasks for `check`."""
+    folder = Path(__file__).parent
+    init_script = (folder / "report.init.gradle").read_text("utf-8")
+    classes = init_script[init_script.index("import ") : init_script.index(_INIT_SCRIPT_ONLY)]
+    return classes + (folder / "check.gradle").read_text("utf-8")
+
+
+def _digest(template: str) -> str:
+    return hashlib.sha256(template.encode()).hexdigest()[:16]
 
 
 def is_handover(text: str) -> bool:
     return bool(_SIGN.match(text))
 
 
-def read_handover(text: str, request: Request) -> Launch:
+def read_handover(text: str, context: Context) -> list[Launch]:
+    build = _decoded(text)
+    project = build.project
+    if not project.classpaths:
+        raise InputError(f"{project.path} has no runtimeClasspath; apply cpscan's script in the projects that you ship")
+    if project.release is None:  # with no toolchain, Gradle compiles and runs with its own JVM
+        project = replace(project, java_home=build.java_home)
+    made = _DescribedOutputs([project, *build.suppliers])
+    cache = GradleCache(local_repository(context.request, project.folder))
+    launches = _launches(project, project.folder, made, cache)
+    return [_up_to_date(_as_shipped(launch, project, made, context)) for launch in launches]
+
+
+def _decoded(text: str) -> _Handover:
+    # Another version's script may leave out something that decides the verdict.
+    if not (sign := _SIGN.match(text)) or sign[1] != _digest(_template()):
+        raise InputError(f"the build's script is from another version of cpscan; {_WRITE_IT_AGAIN}")
     try:
-        build = msgspec.json.decode(text, type=_Handover)
+        return msgspec.json.decode(text, type=_Handover)
     except msgspec.MsgspecError as error:
-        raise InputError(f"this is not what the recipe for Gradle's `check` task writes: {error}") from None
-    folder = os.path.dirname(build.build_file)
-    root = os.path.basename(folder) if build.gradle_project == ":" else build.gradle_project
-    path = list(_elements(build))
-    compiled_against = [Element(os.path.realpath(x), from_repository(x)) for x in build.compile_classpath]
-    cache = GradleCache(local_repository(request, folder))
-    file = build.build_file if os.path.exists(build.build_file) else None
-    return flat(
-        outputs.unordered(path, "WEB-INF/lib" if "war" in build.plugins else None),
-        name=build.gradle_project,
-        java_home=build.java_home,
-        compile_only=outputs.with_siblings(root, path, {root: [x for x in compiled_against if _is_needed(x, path)]}),
-        build=build_of(file, folder, root, dependencies(_edges(build), root, cache)),
-        gaps=(Gap("merged-jar", _SHADOW_UNREAD),) if "com.gradleup.shadow" in build.plugins else (),
-    )
+        raise InputError(f"this is not what cpscan's Gradle script writes: {error}; {_WRITE_IT_AGAIN}") from None
 
 
-def _elements(build: _Handover) -> Iterator[Element]:
-    """Sibling projects count as libraries: what they compile against is not known here, and each has its own check."""
-    for file in build.runtime_classpath:
-        if file in build.output:
-            # Gradle lists a folder for each language, and makes only those that it has files for.
-            if os.path.exists(file):
-                yield outputs.output(file)
-        elif may_hold_classes(file):
-            yield library(file, _node(build.components.get(file, "")))
+def _up_to_date(launch: Launch) -> Launch:
+    """Gradle has just built everything. It goes by content, so a source may be newer than its class."""
+    return replace(launch, gaps=tuple(gap for gap in launch.gaps if gap.kind != "stale-classes"))
 
 
-def _is_needed(compiled_against: Element, path: list[Element]) -> bool:
-    return may_hold_classes(compiled_against.path) and all(x.path != compiled_against.path for x in path)
+class _DescribedOutputs(BuildOutputs):
+    """A project of an included build counts as a library, since what it compiles against is not handed over."""
 
+    def __init__(self, projects: list[Project]) -> None:
+        super().__init__(projects)
+        self._described = {None, *(SIBLING + project.path for project in projects)}
 
-def _edges(build: _Handover) -> Iterator[Edge]:
-    own_node = SIBLING + build.gradle_project
-    for asking, requested, selected in build.dependencies:
-        source, target = (ROOT if node == own_node else node or "" for node in map(_node, (asking, selected)))
-        module, _, version = requested.rpartition(":")
-        yield Edge(source, target, version if target.startswith(f"{module}:") else None)
-
-
-def _node(component: str) -> str | None:
-    """None for a file dependency."""
-    if component.startswith("root project"):
-        return f"{SIBLING}:"
-    if component.startswith(SIBLING):
-        return component.replace("'", "")
-    node = _UNIQUE_SNAPSHOT.sub("", component)
-    return node if coordinate_of(node) else None
+    def elements(self, files: Iterable[File]) -> list[Element]:
+        found = super().elements(files)
+        return [library(x.path, x.node) if x.own and x.node not in self._described else x for x in found]

@@ -18,7 +18,7 @@ def read_report(text: str, folder: str, context: Context) -> list[Launch] | None
     request, folders = context.request, list(dict.fromkeys([os.getcwd(), folder]))
     text = text.replace("\xa0", " ")  # as copied from a web page
     if gradle_handover.is_handover(text):
-        return [gradle_handover.read_handover(text, request)]
+        return gradle_handover.read_handover(text, context)
     if sbt_log.is_sbt(text):
         return sbt_log.read_sbt(text, request)
     if gradle_log.is_gradle(text):
