@@ -24,8 +24,8 @@ from cpscan.model.identity import Artifacts
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import entries_of
 
-_CLASSES_IN_ALL_TRIALS = 200_000
-_TRIALS_FOR_A_FIRST_LINK = 3
+_CLASSES_IN_ALL_LINKS = 200_000  # the scan's own link, and one for each trial
+_COST_OF_AN_UNASKED_LINK = 4  # in trials: every class has to be read first
 
 
 def with_plan(checked: Checked, session: Session, policy: Policy) -> list[Classpath]:
@@ -43,9 +43,9 @@ def with_plan(checked: Checked, session: Session, policy: Policy) -> list[Classp
 def _trials_allowed(checked: Checked) -> int:
     """A trial links the classpath again, and the verdict must not wait long for advice."""
     sizes = (sum(entry.classes for entry in entries_of(x).values() if not entry.jdk) for x in checked.classpaths)
-    allowed = _CLASSES_IN_ALL_TRIALS // max(1, *sizes)
+    links = _CLASSES_IN_ALL_LINKS // max(1, *sizes)
     is_linked = not set(LINKAGE_RULES).isdisjoint(checked.rules)
-    return allowed if is_linked else max(0, allowed - _TRIALS_FOR_A_FIRST_LINK)
+    return max(0, links - (1 if is_linked else _COST_OF_AN_UNASKED_LINK))
 
 
 def published_for(session: Session) -> Published:

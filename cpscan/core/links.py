@@ -35,7 +35,7 @@ class Fault:
     MEMBER_ACCESS: Final = 13
     FINAL_WRITE: Final = 14
     PROTECTED_RECEIVER: Final = 15  # the verifier's check of protected members (JVMS 4.10.1.8)
-    SPLIT_NEST: Final = 16  # nestmates from different entries: the host may not list them
+    SPLIT_NEST: Final = 16  # nestmates that were not built together: the host may not list them
 
 
 @final
@@ -198,9 +198,20 @@ class Links:
         host = binding.type_class[self.summary.nest_host[user]]
         if self._release < _FIRST_WITH_NESTS or host != binding.type_class[self.summary.nest_host[declarer]]:
             return Fault.MEMBER_ACCESS
-        entry = binding.class_entry[user]
-        is_whole = host == MISSING or (binding.class_entry[host] == entry and binding.class_entry[declarer] == entry)
-        return Fault.NONE if is_whole else Fault.SPLIT_NEST
+        if host == MISSING or (self._is_built_with_host(user, host) and self._is_built_with_host(declarer, host)):
+            return Fault.NONE
+        return Fault.SPLIT_NEST
+
+    def _is_built_with_host(self, class_: i64, host: i64) -> bool:
+        if class_ == host:
+            return True
+        if self.binding.class_entry[class_] != self.binding.class_entry[host]:
+            return False
+        summary = self.summary
+        for position in range(summary.first_nest_member[host], summary.first_nest_member[host + 1]):
+            if self.binding.type_class[summary.nest_members[position]] == class_:
+                return True
+        return False
 
     def is_broken(self, reference: i64) -> bool:
         """Whether it fails for every class that uses it."""

@@ -82,6 +82,7 @@ class Summariser:
             flags |= SEALED
         nest_host = file.find_attribute(file.attributes_offset, b"NestHost")
         host = self._plain_class(file.u2(nest_host)) if nest_host else this
+        nest_members = self._nest_members(file)
         if self._bodies:
             flags |= self._add_constants(file)
         supertypes = [type_of(self._plain_class(file.supertype(number))) for number in range(file.supertype_count())]
@@ -89,6 +90,8 @@ class Summariser:
         # Nothing can fail from here on, so the class's own columns stay in step.
         for supertype in supertypes:
             summary.supertypes.append(supertype)
+        for nest_member in nest_members:
+            summary.nest_members.append(nest_member)
         package = name[: name.rfind("/") + 1].encode("utf-8", "replace")
         summary.class_type.append(type_of(this))
         summary.class_package.append(hash_bytes(package, 0, len(package)))
@@ -97,10 +100,16 @@ class Summariser:
         summary.class_minor.append(file.minor)
         summary.nest_host.append(type_of(host))
         summary.first_supertype.append(len(summary.supertypes))
+        summary.first_nest_member.append(len(summary.nest_members))
         summary.first_mention.append(len(summary.mentions))
         summary.first_string.append(len(summary.strings))
         summary.first_assignment.append(len(summary.assignment_source))
         summary.first_member.append(len(summary.member_flags))
+
+    def _nest_members(self, file: ClassFile) -> list[int]:
+        table = file.find_attribute(file.attributes_offset, b"NestMembers")
+        count = file.u2(table) if table else i64(0)
+        return [type_of(self._plain_class(file.u2(table + 2 + 2 * number))) for number in range(count)]
 
     def _plain_class(self, index: i64) -> i64:
         value_type = self._symbols.class_type(index)

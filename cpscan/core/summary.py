@@ -101,12 +101,14 @@ class Summary:
         self.class_minor: Final = Column()
         self.nest_host: Final = Column()
         self.first_supertype: Final = Column(1)
+        self.first_nest_member: Final = Column(1)
         self.first_mention: Final = Column(1)
         self.first_string: Final = Column(1)
         self.first_assignment: Final = Column(1)
         self.first_member: Final = Column(1)
 
         self.supertypes: Final = Column()  # the superclass is the last
+        self.nest_members: Final = Column()
         self.mentions: Final = Column()  # the types in a class's annotations and in its members' descriptors
         self.strings: Final = WideColumn()  # kept only where they may name a member, a resource or a property
 
@@ -142,11 +144,13 @@ class Summary:
             (self.class_minor, 0),
             (self.nest_host, types),
             (self.first_supertype, len(self.supertypes)),
+            (self.first_nest_member, len(self.nest_members)),
             (self.first_mention, len(self.mentions)),
             (self.first_string, len(self.strings)),
             (self.first_assignment, len(self.assignment_source)),
             (self.first_member, members),
             (self.supertypes, types),
+            (self.nest_members, types),
             (self.mentions, types),
             (self.assignment_source, types),
             (self.assignment_target, types),
@@ -165,8 +169,9 @@ class Summary:
         return [self.type_hash, self.class_package, self.strings, self.member_signature, self.reference_signature]
 
     def _starts_with_zero(self, column: Column) -> bool:
-        by_class = [self.first_supertype, self.first_mention, self.first_string, self.first_assignment]
-        return column in by_class or column in [self.first_letter, self.first_member, self.first_site]
+        by_class = [self.first_supertype, self.first_nest_member, self.first_mention, self.first_string]
+        others = [self.first_assignment, self.first_letter, self.first_member, self.first_site]
+        return column in by_class or column in others
 
     def pack(self) -> list[bytes]:
         """The form in which a summary is cached, sent between processes, and appended to another."""

@@ -136,7 +136,7 @@ def test_large_classpath_gets_its_verdict_and_no_unchecked_fix(repository, on_di
     on_disk(f"{CORE}:1.5.2")
     jars = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1")
     planned = scan(repository, "Json", *jars)
-    monkeypatch.setattr("cpscan.api.planning._CLASSES_IN_ALL_TRIALS", 1)
+    monkeypatch.setattr("cpscan.api.planning._CLASSES_IN_ALL_LINKS", 1)
     unplanned = scan(repository, "Json", *jars)
 
     assert steps(planned) and not steps(unplanned)
