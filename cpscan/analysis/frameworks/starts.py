@@ -63,7 +63,8 @@ class Starter:
 
     def _run(self, start: Start, cause: Cause) -> None:
         for method in start.methods:
-            self._reach.enter(method, cause)
+            # Also one that refers to nothing, since the framework reads its signature.
+            self._reach.steps.mark(Event.ENTER, method, cause)
         if start.action == "initialise":
             self._reach.initialise(start.class_, cause)
         elif start.action != "call":

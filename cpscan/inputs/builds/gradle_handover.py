@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from cpscan.inputs.builds.gradle_cache import GradleCache, library
 from cpscan.inputs.builds.gradle_log import SIBLING
 from cpscan.inputs.builds.gradle_outputs import BuildOutputs
-from cpscan.inputs.builds.gradle_project import _as_shipped, _launches
+from cpscan.inputs.builds.gradle_project import as_shipped, launches_of
 from cpscan.inputs.builds.gradle_report import File, Project
 from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.context import Context
@@ -60,8 +60,8 @@ def read_handover(text: str, context: Context) -> list[Launch]:
         project = replace(project, java_home=build.java_home)
     made = _DescribedOutputs([project, *build.suppliers])
     cache = GradleCache(local_repository(context.request, project.folder))
-    launches = _launches(project, project.folder, made, cache)
-    return [_up_to_date(_as_shipped(launch, project, made, context)) for launch in launches]
+    launches = launches_of(project, project.folder, made, cache)
+    return [_up_to_date(as_shipped(launch, project, made, context)) for launch in launches]
 
 
 def _decoded(text: str) -> _Handover:

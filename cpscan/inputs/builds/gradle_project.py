@@ -38,13 +38,13 @@ def read_project(folder: str, context: Context) -> list[Launch]:
     made = BuildOutputs([*projects, *suppliers_of(scanned, projects, folder, request)])
     cache = GradleCache(local_repository(request, folder))
     return [
-        _as_shipped(launch, project, made, context)
+        as_shipped(launch, project, made, context)
         for project in scanned
-        for launch in _launches(project, folder, made, cache)
+        for launch in launches_of(project, folder, made, cache)
     ]
 
 
-def _as_shipped(launch: Launch, project: Project, made: BuildOutputs, context: Context) -> Launch:
+def as_shipped(launch: Launch, project: Project, made: BuildOutputs, context: Context) -> Launch:
     if not (project.shadow and launch.build and len(project.classpaths) == 1):
         return launch
     from cpscan.inputs.shading import gradle_shadow, merging
@@ -67,7 +67,7 @@ def _is_unmatched(project: Project) -> bool:
     return project.compiles_for_jvm
 
 
-def _launches(project: Project, folder: str, made: BuildOutputs, cache: GradleCache) -> Iterator[Launch]:
+def launches_of(project: Project, folder: str, made: BuildOutputs, cache: GradleCache) -> Iterator[Launch]:
     if _is_unmatched(project) and not any(classpath.has_source_set for classpath in project.classpaths):
         yield unmatched(project.path)
         return
