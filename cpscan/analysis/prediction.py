@@ -253,7 +253,9 @@ class Prediction:
             for class_, triggers in self.search.loading(classes).items():
                 if self.examined_arrival(triggers, bit_of("SecurityException"), Level.DEAD - 1):
                     loaded.add(class_)
-        return loaded
+        # Seals and signers are compared first, so a class counts even if the verifier asks for it in vain.
+        refused = {x.failure.referrer for x in self.failures if x.failure.status == "reached"}
+        return loaded | {class_ for class_ in classes if self.linking.table.name(class_) in refused}
 
     @contextmanager
     def searching_on(self) -> Iterator[None]:

@@ -460,6 +460,22 @@ def signed_package_is_split(w):
     return run
 
 
+@case()
+def signers_are_compared_before_a_class_that_the_verifier_needs_is_defined(w):
+    sources = (
+        main("new lib.First(); mid.User.run();"),
+        "package lib; public class First { }",
+        "package lib; public class Second extends First { }",
+        "package mid; public class User { public static void run() { } static lib.First f(lib.Second x) {return x;} }",
+    )
+    built = w.compile(*sources)
+    w.jar("app.jar", only(built, "app/"), only(built, "mid/"))
+    w.jar("first.jar", w.compile("package lib; public final class First { }"))
+    w.jar("second.jar", only(built, "lib/Second"))
+    sign(w, "first.jar")
+    return Run(["-cp", "app.jar:first.jar:second.jar"], culprit="lib.Second")
+
+
 # One name, two loaders
 
 
