@@ -61,12 +61,17 @@ class TarReader:
 
     def _unpack(self, stream: IO[bytes], member: tarfile.TarInfo, source: Source, label: str, keep: Keep) -> Source:
         head = stream.read(min(member.size, _BUFFER))
+        starts = range(len(head), member.size, _CHUNK)
+        chunks = (_read_exactly(stream, min(_CHUNK, member.size - start)) for start in starts)
         if keep(member.name, member.size, head):
             self.hold(member.size)
-            return Memory(head + _read_exactly(stream, member.size - len(head)), source.stamp)
+            held = io.BytesIO()  # one large read would make several copies of a JDK's modules
+            held.write(head)
+            held.writelines(chunks)
+            return Memory(held.getvalue(), source.stamp)
         checksum = deflate.crc32(head)
-        for start in range(len(head), member.size, _CHUNK):
-            checksum = deflate.crc32(_read_exactly(stream, min(_CHUNK, member.size - start)), checksum)
+        for chunk in chunks:
+            checksum = deflate.crc32(chunk, checksum)
         return Deferred(_Reread(self, source, label, member.offset_data, member.size), member.size, checksum)
 
     def hold(self, size: int) -> None:
