@@ -95,7 +95,6 @@ def gate(
     fail_on: Annotated[
         FailOn | None, Option(help="The lowest severity that fails. By default, error.", show_default=False)
     ] = None,
-    check_fixes: Annotated[bool, Option("--check-fixes", hidden=True)] = False,  # scripts pass it; it has no effect
 ) -> dict[str, Any]:
     """The part of the settings that only a verdict needs."""
     rules = tuple(name.strip() for names in rule or () for name in names.split(","))

@@ -53,7 +53,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     packs: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()  # none: every rule that is not off
     fail_on: FailOn | None = None
-    check_fixes: bool = False  # programs pass it; it has no effect, since every fix is re-checked
 
 
 DEFAULTS = Settings()
