@@ -102,3 +102,11 @@ def test_failed_log_of_maven_repeats_no_secret(line, shown):
     result = cpscan("scan", "-", stdin=f"[INFO] Scanning for projects...\n[ERROR] {line}\n")
     assert result.returncode == 2
     assert shown in result.stderr and "made-up" not in result.stderr
+
+
+def test_maven_starts_without_the_optimising_compiler_unless_the_user_says_otherwise(monkeypatch, work):
+    monkeypatch.setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=4")
+    write("pom.xml", pom("demo:shop"))
+    write("mvnw", 'echo "$MAVEN_OPTS" > options')
+    cpscan("scan")
+    assert (work / "options").read_text().split() == ["-XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=4"]

@@ -25,6 +25,8 @@ EXTENSION = os.path.join(os.path.dirname(__file__), "maven-extension.jar")
 _EXTENSION_PATH = "maven.ext.class.path"
 # No such phase exists. If the extension does not load, Maven fails on it, and does not run the POM's default goal.
 _NO_PHASE = "cpscan-report"
+# Maven ends before the JVM's optimising compiler pays off. It comes first, so that the user's own options win.
+_QUICK_START = "-XX:TieredStopAtLevel=1"
 
 
 def read_project(folder: str, context: Context) -> list[Launch]:
@@ -58,7 +60,9 @@ def ask(top: str, folder: str, request: Request, failure: str) -> Answer:
         properties["cpscan.out"] = scratch
         options = [f"-D{name}={value}" for name, value in properties.items()]
         # Of two values for one property, Maven takes the last.
-        status, log = run_tool("mvn", "mvnw", ["-B", _NO_PHASE, *request.build_args, *options], top, top)
+        arguments = ["-B", _NO_PHASE, *request.build_args, *options]
+        environment = os.environ | {"MAVEN_OPTS": f"{_QUICK_START} {os.environ.get('MAVEN_OPTS', '')}"}
+        status, log = run_tool("mvn", "mvnw", arguments, top, top, environment)
         report = os.path.join(scratch, REPORT_FILE)
         if status or not os.path.exists(report):
             raise InputError(f"{failure}: {failure_in(log) or last_lines(log)}")

@@ -16,7 +16,9 @@ from cpscan.model.secrets import redact
 _SHORTEST_SECRET = 4  # to hide a shorter value wherever it stands would garble the log
 
 
-def run_tool(program: str, wrapper: str, arguments: list[str], folder: str, root: str) -> tuple[int, str]:
+def run_tool(
+    program: str, wrapper: str, arguments: list[str], folder: str, root: str, environment: dict[str, str] | None = None
+) -> tuple[int, str]:
     """Its exit status, and all that it printed but for secrets.
 
     The wrapper in the build's `root` goes before the program on PATH.
@@ -35,6 +37,7 @@ def run_tool(program: str, wrapper: str, arguments: list[str], folder: str, root
             process = subprocess.Popen(
                 [*command, *arguments],
                 cwd=folder,
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
