@@ -70,7 +70,7 @@ def _former_holders(trouble: Trouble, users: list[Library]) -> Iterator[Conflict
     words = _words(absent.rpartition(".")[0])
     shared = {x: len(words & _words(x.module)) for x in libraries.by_module.values()}
     for holder in sorted(filter(shared.__getitem__, shared), key=lambda x: -shared[x]):
-        lost = libraries.lost_versions(holder)
+        lost = libraries.lost_versions(holder, below=users)
         asked: list[tuple[Library | None, str | None]]
         asked = [(user, libraries.built_against(user, holder)) for user in users if user != holder]
         asked += [(libraries.by_module.get(module), version) for module, version in lost.items()]

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,12 +73,16 @@ class Libraries:
             reached += (x for x in below if x and x not in reached)
         return None
 
-    def lost_versions(self, holder: Library) -> dict[str, str]:
-        """The other versions of it that were asked for, by the module that asked."""
+    def lost_versions(self, holder: Library, below: Sequence[Library] = ()) -> dict[str, str]:
+        """The other versions of it that were asked for, by the module that asked.
+
+        With no build, each jar's POM has to be read. `below` limits that to what these libraries depend on.
+        """
         if self._launch.build:
             asked = {user: asks.get(holder.module) for user, asks in self._edges.items()}
         else:
-            asked = {user.module: self.asks(user).get(holder.module) for user in self.by_module.values()}
+            modules = [x for user in below for x in self.asks(user) if x in self.by_module] if below else self.by_module
+            asked = {module: self.asks(self.by_module[module]).get(holder.module) for module in modules}
         return {user: version for user, version in asked.items() if version and version != holder.version}
 
     def family(self, library: Library) -> list[Library]:

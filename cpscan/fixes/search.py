@@ -192,7 +192,10 @@ def _combined(changes: tuple[Change, ...], move: Move) -> tuple[Change, ...]:
 
 
 def _turns_back(changes: tuple[Change, ...], move: Move) -> bool:
-    """Whether it lowers a version that has been raised, or the reverse. The search would go round in circles."""
+    """Whether it undoes a change of order, or the direction of a version. The search would go round in circles."""
+    orders = {(x.entry, x.new) for x in changes if x.action == "move-first"}
+    if any((x.new, x.entry) in orders for x in move):
+        return True
     pairs = ((x, y) for x in changes for y in move if x.action == "set-version" and _leads_to(x, y))
     return any(is_newer(x.new, x.old) != is_newer(y.new, y.old) for x, y in pairs)
 

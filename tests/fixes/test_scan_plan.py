@@ -9,6 +9,7 @@ import cpscan
 from cpscan.fixes.advice import Advisor
 from cpscan.fixes.edits import rearrangement
 from cpscan.fixes.trials import ModelTrials
+from cpscan.inputs.builds.published import Published
 from cpscan.inputs.launches import flat
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
@@ -143,3 +144,25 @@ def test_large_classpath_gets_its_verdict_and_no_unchecked_fix(repository, on_di
     assert [x.fingerprint for x in unplanned.findings] == [x.fingerprint for x in planned.findings]
     errors = [x for x in unplanned.findings if x.severity == "error"]
     assert errors and all("cpscan fix" in x.fix and not x.remedies for x in errors)
+
+
+def test_an_order_that_fails_is_not_followed_by_its_reverse(repository):
+    """Each of two jars has one class that is too old."""
+    old, new, text, core = repository.old, repository.new, "text/Text.class", "json/Core.class"
+    users = jar("users.jar", {name: new[name] for name in ("report/Report.class", "json/extra/Extra.class")})
+    rivals = jar("a.jar", {text: old[text], core: new[core]}), jar("b.jar", {text: new[text], core: old[core]})
+    repository.build("Suites", "classes")
+    attempts = cpscan.fix(cpscan.Request(inputs=("classes", *map(str, (users, *rivals)))), offline=True).attempts
+    orders = [[x.entry for x in attempt.changes if x.action == "move-first"] for attempt in attempts]
+    assert max(map(len, orders)) == 1
+
+
+def test_advice_on_a_missing_class_reads_no_pom_of_an_unrelated_jar(repository, on_disk, monkeypatch):
+    monkeypatch.setattr("cpscan.api.planning._CLASSES_IN_ALL_LINKS", 1)
+    asked, pom = set(), Published.pom
+    monkeypatch.setattr(Published, "pom", lambda published, x: asked.add(x.module) or pom(published, x))
+    report_jar, text, core = on_disk(f"{REPORT}:2.1", f"{TEXT}:1.0", f"{CORE}:1.5.2")
+    jar(text, {"json/extra/Extra.class": repository.new["json/extra/Extra.class"]})
+    report = scan(repository, "Reports", report_jar, text, core)
+    assert ("versions", "report 2.1 was built against text 2.0, not 1.0") in report.findings[0].details
+    assert CORE not in asked
