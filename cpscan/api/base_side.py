@@ -76,15 +76,28 @@ def _at(revision: Revision, parts: Iterable[str], own: set[str]) -> Iterator[str
             )
 
 
+def lend_classes(revision: Revision, today: Sequence[Launch]) -> None:
+    """A library gets its classpath without optional dependencies only if its classes are there to be read."""
+    for launch in filter(_is_for_consumers, today):
+        for element in loader_of(launch).path:
+            revision.add_folder(element.path)
+
+
+def _is_for_consumers(launch: Launch) -> bool:
+    path = loader_of(launch).path
+    return not launch.build and bool(path) and all(element.build_output for element in path)
+
+
 def with_todays_classes(revision: Revision, launches: Sequence[Launch], today: Sequence[Launch]) -> list[Launch]:
     """A module that the working tree no longer has is left out, as it has no classes."""
     by_name = {launch.name: launch for launch in today}
     by_file = {revision.place_of(x.build.file): x for x in today if x.build and x.build.file}
     result = []
     for old in launches:
-        if not old.build:
+        file = revision.copy / (old.build.file or "") if old.build else revision.copy
+        if not (old.build or _is_for_consumers(old)):
             result.append(old)
-        elif new := by_name.get(old.name) or by_file.get(revision.copy / (old.build.file or "")):
+        elif new := by_name.get(old.name) or by_file.get(file):
             result.append(_with_classes_of(new, old))
     return result
 

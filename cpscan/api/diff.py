@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
+from cpscan.api.analysis import check_all
 from cpscan.api.jar_changes import Opened, Pair, paired_entries
 from cpscan.api.lookup import winners
 from cpscan.api.queries import Progress, Target, prepare
 from cpscan.api.saved_report import read_saved
-from cpscan.api.scan import assess
+from cpscan.api.scan import _with_bans, assess
 from cpscan.api.session import Session
-from cpscan.gate.judging import baseline_keys, identities, only_new
+from cpscan.gate.judging import baseline_keys, identities, judge, only_new
 from cpscan.gate.policy import Policy
 from cpscan.model.comparison import compare
 from cpscan.model.errors import GapError, InputError
@@ -21,6 +22,8 @@ from cpscan.model.finding import Finding, Severity
 from cpscan.model.identity import JDK, Artifacts
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Report, Settings, WinnerChange, entries_of, is_unread
+
+_Scan = Callable[[Session, Policy], Report]
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,29 @@ def diff(
     if is_change_of_jdk and read_saved(session.request, settings, policy):
         raise InputError("a saved report holds the findings on one JDK; to compare two JDKs, name the jars")
     try:
-        before = _side(session, settings, policy)
+        before = _side(session, settings, policy, _without_plan)
     except GapError as error:
         raise GapError(f"on the old side, {error}") from None
     _refuse_unread(before.report)
-    return _compared(before, _side(new_session, settings, policy))
+    return _compared(before, _side(new_session, settings, policy, assess))
 
 
-def _side(session: Session, settings: Settings, policy: Policy) -> _Side:
+def _side(session: Session, settings: Settings, policy: Policy, scan: _Scan) -> _Side:
     if saved := read_saved(session.request, settings, policy):
         return _Side(saved.report, set_aside=saved.set_aside)
-    return _scanned(session, policy)
+    return _scanned(session, policy, scan)
 
 
-def _scanned(session: Session, policy: Policy) -> _Side:
-    report = assess(session, policy)
+def _without_plan(session: Session, policy: Policy) -> Report:
+    """Nobody is going to mend the old side."""
+    classpaths = check_all(session, policy, [rule for rule in policy.rules if rule != "banned"]).classpaths
+    if policy.bans and "banned" in policy.rules:
+        classpaths = _with_bans(classpaths, session, policy)
+    return judge(classpaths, policy)
+
+
+def _scanned(session: Session, policy: Policy, scan: _Scan) -> _Side:
+    report = scan(session, policy)
     return _Side(report, winners(session), {x.path: x.entry for engine in session.engines for x in engine.places})
 
 
@@ -82,13 +93,15 @@ def _since(base: str, session: Session, policy: Policy) -> Diff:
     from cpscan.inputs.revision import written_out
 
     with written_out(base, base_side.folder_in_checkout(session.request)) as revision:
-        after = _scanned(session, policy)
+        after = _scanned(session, policy, assess)
         # Before the build tool runs in the copy, and may write there.
         edits = SourceEdits(revision)
+        base_side.lend_classes(revision, session.launches)
         old_session = session.beside(base_side.request_at(revision, session.request, session.launches))
         try:
             old_session.launches = base_side.with_todays_classes(revision, old_session.launches, session.launches)
-            before = _scanned(old_session, policy) if old_session.launches else _Side(Report(classpaths=()))
+            nothing = _Side(Report(classpaths=()))
+            before = _scanned(old_session, policy, _without_plan) if old_session.launches else nothing
         except (GapError, InputError) as error:
             raise type(error)(f"at {base}, {error}".replace(str(revision.copy), str(revision.checkout))) from None
         _refuse_unread(before.report)

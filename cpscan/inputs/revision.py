@@ -29,6 +29,13 @@ class Revision:
         real = Path(os.path.realpath(path))
         return self.copy / real.relative_to(self.checkout) if real.is_relative_to(self.checkout) else None
 
+    def add_folder(self, path: str) -> None:
+        """Copies a folder of the working tree that the revision lacks."""
+        place = self.place_of(path)
+        # A link in the revision could lead out of the copy.
+        if place and place.resolve() == place and not place.exists():
+            shutil.copytree(path, place)
+
     def is_ignored(self, path: str) -> bool:
         """Whether it is, or holds, a file that Git is told to ignore."""
         return bool(_ignored(self.checkout, os.path.realpath(path)))

@@ -101,3 +101,9 @@ def test_what_is_no_whole_report_is_refused(cli):
     ]:
         outcome = cli("diff", *arguments.split())
         assert (outcome.status, cause in outcome.err) == (2, True), outcome.err
+
+
+def test_no_plan_is_searched_for_the_old_side():
+    change = cpscan.diff("app.jar", cpscan.Request(class_path=HEALTHY))
+    assert change.old.findings and not change.old.classpaths[0].plan
+    assert cpscan.scan("app.jar").classpaths[0].plan

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.inputs.making import dependencies, pom, write
-from tests.inputs.real_builds import PARENT, PLUGINS, QUICK_JVM, files_under, run
+from tests.inputs.real_builds import OLD_CODEC, PARENT, PLUGINS, QUICK_JVM, files_under, run
 from tests.inputs.test_real_gradle import gradle  # noqa: F401
 from tests.support.tools import program
 
@@ -144,6 +144,25 @@ def test_maven_failure_is_new_only_if_the_edit_wrote_the_call(cli):
     commit()
     write("app/src/main/java/app/Main.java", LOGS_IN.replace("Object header()", "int retries; Object header()"))
     assert compiled_diff(cli).status == 0
+
+
+def test_maven_optional_dependency_whose_guard_is_removed(cli):
+    def build(body, optional="true"):
+        needs = dependencies(OLD_CODEC).replace("</dependency>", f"<optional>{optional}</optional></dependency>")
+        write("pom.xml", pom("demo:lib", needs + PLUGINS))
+        write("src/main/java/lib/Api.java", f"package lib; public class Api {{ public void run() {{ {body} }} }}")
+
+    use = "new org.apache.commons.codec.binary.Hex();"
+    build(f"try {{ {use} }} catch (NoClassDefFoundError absent) {{ }}")
+    commit()
+    build(use)
+    assert "error[missing-class]" in compiled_diff(cli).out
+    commit()
+    assert "no new findings; 0 fixed. 0 jars changed" in cli("diff", "--base", "HEAD").out
+    build(use, optional="false")
+    commit()
+    build(use)
+    assert cli("diff", "--base", "HEAD").status == 1
 
 
 def test_maven_release_that_is_raised_past_the_target(cli):
