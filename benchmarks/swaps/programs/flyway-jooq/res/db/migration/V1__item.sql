@@ -1,0 +1,2 @@
+create table item (name text);
+insert into item values ('pen');
