@@ -2,7 +2,7 @@
 
 import os
 
-from tests.jvm.kit import Run, main, register
+from tests.jvm.kit import Run, Stub, main, register
 from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, only
 from tests.support.published import artifact
 
@@ -158,6 +158,18 @@ boot(
     bean("".join(f"{condition} {BROKEN_BEAN.replace('name', f'name{n}')}" for n, condition in enumerate(FAILING))),
     members='@Bean String own() { return ""; }',
     settings="till.enabled=false",
+    culprit=None,
+)
+# Boot only asks whether these classes are there.
+WEB_CLASSES = [
+    "org.springframework.web.reactive.DispatcherHandler",
+    "org.springframework.web.reactive.HandlerResult",
+    "org.glassfish.jersey.servlet.ServletContainer",
+]
+boot(
+    "with_jersey_is_not_reactive",
+    bean(f"@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE) {BROKEN_BEAN}"),
+    IN_IMPORTS | {f"{name.replace('.', '/')}.class": Stub(name) for name in WEB_CLASSES},
     culprit=None,
 )
 on(BOOT, "boot_is_there_and_never_started", "", bean(BROKEN_BEAN), files={"mid": IN_IMPORTS}, culprit=None)
