@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from cpscan.checks import broken_entry, version_conflict
+from cpscan.checks.platform_jars import is_provided
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Finding
 
@@ -15,8 +16,8 @@ _PREDICTED = {"reached": "unreached", "broken": "latent"}  # each with the kind 
 
 
 def excused(findings: Iterable[Finding], entries: Sequence[LoaderEntry]) -> Iterator[Finding]:
-    platform = {entry.path for entry in entries if entry.loader == "provided"}
-    platform -= {entry.path for entry in entries if entry.loader != "provided"}
+    platform = {entry.path for entry in entries if is_provided(entry)}
+    platform -= {entry.path for entry in entries if not is_provided(entry)}
     for finding in findings:
         if finding.rule == version_conflict.RULE and not platform.isdisjoint(finding.entries):
             continue  # a bundled library has no version left; where its classes differ, `shadowed-class` says so

@@ -6,6 +6,7 @@ from string import Template
 from cpscan.checks import service_provider
 from cpscan.checks.entry_labels import binary_names, paths
 from cpscan.checks.failures import chain_of
+from cpscan.checks.platform_jars import fix_on_a_platform
 from cpscan.model.finding import Finding
 from cpscan.model.refusal import Refusal
 
@@ -46,7 +47,7 @@ def _describe(refusals: list[Refusal], rule: str, kind: str) -> Finding:
         kind=kind,
         message=f"{throws}: {_filled(known.message, first)}{more}",
         why="An entry point reaches this, and nothing on the way guards it." if first.confidence else why,
-        fix=_filled(known.fix, first),
+        fix=_fix(first),
         throws=throws,
         confidence=first.confidence or "possible",
         classes=binary_names(name for refusal in refusals for name in refusal.classes),
@@ -55,6 +56,12 @@ def _describe(refusals: list[Refusal], rule: str, kind: str) -> Finding:
         chain=chain_of(first.path),
         details=(*used_by, ("cause", _filled(known.cause, first)), ("source", known.source)),
     )
+
+
+def _fix(refusal: Refusal) -> str:
+    """The fix for two logging jars is to remove one."""
+    on_a_platform = fix_on_a_platform(refusal.entries[:2]) if refusal.known.topic == "logging" else None
+    return on_a_platform or _filled(refusal.known.fix, refusal)
 
 
 def _filled(text: str, refusal: Refusal) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cpscan.checks.entry_labels import position
+from cpscan.checks.platform_jars import is_provided
 from cpscan.checks.rivals import known_rivals
 from cpscan.formats.names import binary_name, package_of
 from cpscan.model.edit import StatedRemedy
@@ -71,11 +72,6 @@ def _name_of(user: LoaderEntry | None) -> str:
     return user.name if user else "the application"
 
 
-def _is_provided(entry: LoaderEntry) -> bool:
-    """`--provided` names it, so the application's build cannot remove it."""
-    return entry.loader == "provided"
-
-
 def _give_way(failure: Failure, faulty: LoaderEntry, copy: HiddenCopy, knowledge: Knowledge) -> Advice:
     sound = copy.entry
     what = "the copy that has it" if failure.kind is FailureKind.NO_MEMBER or failure.is_missing else "another copy"
@@ -84,10 +80,10 @@ def _give_way(failure: Failure, faulty: LoaderEntry, copy: HiddenCopy, knowledge
         detail = "cause", f"{sound.name} has it and wins here, but nothing stops {faulty.name} from coming first"
     if faulty.jdk:
         return Advice(f"use a release of {sound.name} that keeps out of the JDK's packages", (detail,), (sound,))
-    if _is_provided(faulty) and not _is_provided(sound):
+    if is_provided(faulty) and not is_provided(sound):
         fix = f"the platform supplies {faulty.name}: build against that version, or relocate the copy in {sound.name}"
         return Advice(fix, (detail,), (sound,))
-    if _is_provided(faulty):
+    if is_provided(faulty):
         fix = f"have the platform put {sound.name} before {faulty.name}, or bundle and relocate a copy of your own"
         return Advice(fix, (detail,), (sound,), order_guaranteed=order_is_guaranteed(faulty, sound))
     remove, move = Remedy("remove", faulty.path), Remedy("move-first", sound.path, faulty.path)
@@ -96,7 +92,7 @@ def _give_way(failure: Failure, faulty: LoaderEntry, copy: HiddenCopy, knowledge
     if not faulty.own and copy.shared_classes > faulty.class_count / 2:
         fix, remedies = f"remove {faulty.name}", (remove, move)
     known = known_rivals(knowledge, faulty, sound)
-    if known and known[1] == sound and not _is_provided(sound):  # the rule pack knows better
+    if known and known[1] == sound and not is_provided(sound):  # the rule pack knows better
         fix, remedies = f"remove {sound.name}: {known[0].reason}", (StatedRemedy("remove", sound.path), *remedies)
     return Advice(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty, sound))
 

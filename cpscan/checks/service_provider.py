@@ -1,13 +1,14 @@
-"""service-provider: rivals where one is expected. `loader_failures` has the providers that will not load."""
+"""service-provider: rivals where one is expected. `linkage` has the providers that will not load."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
+from cpscan.checks.platform_jars import fix_on_a_platform, is_provided, removals
 from cpscan.checks.rivals import is_artifact
 from cpscan.formats.names import binary_name
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
-from cpscan.model.finding import Finding, Remedy
+from cpscan.model.finding import Finding
 from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import ListedProvider
@@ -46,12 +47,12 @@ def _rival_providers(providers: Iterable[ListedProvider], knowledge: Knowledge) 
             kind="rivals",
             message=f"{some(names_of(entries))} each provide {some(binary_names(services), 2)}; one is used",
             why=f"{why}." if guaranteed else f"{why}, and nothing fixes that order.",
-            fix="keep the one that you want, or name it in a service file of your own",
+            fix=fix_on_a_platform(entries) or "keep the one that you want, or name it in a service file of your own",
             classes=binary_names([*services, *(name for service in services for name in offers[service].values())]),
             entries=paths(entries),
             order_guaranteed=guaranteed,
             details=search_order(entries),
-            remedies=tuple(Remedy("remove", entry.path) for entry in reversed(entries)),
+            remedies=removals(*reversed(entries)),
         )
 
 
@@ -72,8 +73,8 @@ def _rival_libraries(entries: Sequence[LoaderEntry], knowledge: Knowledge) -> It
                 kind="rivals",
                 message=f"{keep.name} and {drop.name} should not be used together",
                 why=rivals.reason,
-                fix=f"remove {drop.name}",
+                fix=fix_on_a_platform([keep, drop]) or f"remove {drop.name}",
                 entries=paths([keep, drop]),
                 subject="rivals",
-                remedies=(Remedy("remove", drop.path),),
+                remedies=removals(keep if is_provided(drop) else drop),
             )

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
+from cpscan.checks.platform_jars import fix_on_a_platform, removals
 from cpscan.checks.rivals import known_rivals, stand_in_for_each_other
-from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
 from cpscan.model.knowledge import Knowledge
@@ -84,23 +84,17 @@ def _is_deliberate(shadowing: Shadowing) -> bool:
     return winner.own or bool(winner.module and winner.module == shadowing.hidden[0].module)
 
 
-def _removals(*entries: LoaderEntry, stated: LoaderEntry | None = None) -> tuple[Remedy, ...]:
-    """`stated` is the entry that the fix says to remove."""
-    return tuple(
-        StatedRemedy("remove", entry.path) if entry == stated else Remedy("remove", entry.path)
-        for entry in entries
-        if not (entry.jdk or entry.own)
-    )
-
-
 def _advice(shadowing: Shadowing, differing: list[Difference], shadows: Shadows, knowledge: Knowledge) -> _Advice:
     winner, hidden = shadowing.winner, shadowing.hidden[0]
     names = names_of(shadowing.entries)
     others = some(names[1:])
+    if not winner.own and (fix := fix_on_a_platform(shadowing.entries)):
+        remedies = removals(*shadowing.entries, stated=hidden)
+        return (f"{fix}; to keep your own version, relocate it" if remedies else fix), remedies
     if winner.jdk and hidden in shadows.redundant:
-        return f"remove {others}: the JDK has taken its place", _removals(hidden, stated=hidden)
+        return f"remove {others}: the JDK has taken its place", removals(hidden, stated=hidden)
     if winner.jdk:
-        return f"use a release of {others} that leaves out the JDK's packages", _removals(hidden)
+        return f"use a release of {others} that leaves out the JDK's packages", removals(hidden)
     if winner.own:
         return f"if the override is deliberate, keep it in step with {others}; if not, rename or delete your copy", ()
     if len(shadowing.hidden) > 1:
@@ -117,19 +111,19 @@ def _choice_between(
         # A rival that is no drop-in may be a library of its own, which can go only if the other has a good part of it.
         if rivals.drop_in or shared > drop.class_count / 5:
             keep = hidden if drop == winner else winner
-            return f"remove {name[drop]}: {rivals.reason}", _removals(drop, keep, stated=drop)
+            return f"remove {name[drop]}: {rivals.reason}", removals(drop, keep, stated=drop)
     one, other = winner.coordinate, hidden.coordinate
     if one and other and (one.artifact, one.classifier) == (other.artifact, other.classifier):
         older, newer = (winner, hidden) if maven_order(one.version) < maven_order(other.version) else (hidden, winner)
-        return f"keep one version: remove {name[older]}", _removals(older, newer, stated=older)
+        return f"keep one version: remove {name[older]}", removals(older, newer, stated=older)
     hidden_has_more = sum(len(x.only_in_hidden) - len(x.only_in_winner) for x in differing) > 0
     fuller, poorer = (hidden, winner) if hidden_has_more else (winner, hidden)
     for drop, keep in ((poorer, fuller), (fuller, poorer)):
         if shared > drop.class_count / 2 and not drop.own:
             most = "all" if shared >= drop.class_count else f"{shared:,}"
             fix = f"remove {name[drop]}: {name[keep]} has {most} of its {drop.class_count:,} classes"
-            return fix, _removals(drop, keep, stated=drop)
+            return fix, removals(drop, keep, stated=drop)
     fix = f"each has classes of its own, so use releases of {name[winner]} and {name[hidden]} that do not overlap"
     if any(x.only_in_winner for x in differing) != any(x.only_in_hidden for x in differing):
         fix += f"; until then, have {name[fuller]} come first, since its copies have all the members"
-    return fix, _removals(poorer, fuller)
+    return fix, removals(poorer, fuller)

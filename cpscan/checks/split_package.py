@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths
+from cpscan.checks.platform_jars import fix_on_a_platform, removals
 from cpscan.formats.names import binary_name
-from cpscan.model.edit import StatedRemedy
-from cpscan.model.finding import Finding, Remedy
+from cpscan.model.finding import Finding
 from cpscan.model.overlaps import PackageClash, SplitPackages
 from cpscan.model.words import count, some
 
@@ -43,17 +43,17 @@ def describe_clash(clash: PackageClash) -> Finding:
     first, second = names_of([clash.one, clash.other])
     refusal = _JVM_MESSAGES[clash.kind].format(binary_name(min(shown)))
     condition = "The entry points load" if loaded else "If the program loads"
-    removals = {clash.one: StatedRemedy("remove", clash.one.path), clash.other: Remedy("remove", clash.other.path)}
+    fix = f"take {some(binary_names(shown))} from one jar only: remove {first} or {second}"
     return Finding(
         rule=RULE,
         kind="fails" if loaded else "latent",
         message=f"SecurityException: {refusal}, in {first} and {second}",
         why=f"{condition} classes of the package from both jars, and the second fails.",
-        fix=f"take {some(binary_names(shown))} from one jar only: remove {first} or {second}",
+        fix=fix_on_a_platform([clash.one, clash.other]) or fix,
         throws="SecurityException",
         classes=binary_names(name for names in shown.values() for name in names),
         entries=paths([clash.one, clash.other]),
         subject="SecurityException",
         members=binary_names(shown),
-        remedies=tuple(removal for entry, removal in removals.items() if not entry.own),
+        remedies=removals(clash.one, clash.other, stated=clash.one),
     )

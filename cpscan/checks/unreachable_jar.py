@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from cpscan.checks.entry_labels import names_of, paths
+from cpscan.checks.platform_jars import is_provided
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed, short_name
 from cpscan.model.finding import Finding
@@ -57,7 +58,7 @@ def _redundant(shadows: Shadows) -> Iterator[Finding]:
     # Of jars that make each other redundant, the one that loses most is named.
     for entry in sorted(rivals, key=lambda entry: shadows.lost.get(entry, 0) < entry.class_count):
         entries = [*rivals[entry], entry]
-        if entry.own or entry not in shadows.redundant or frozenset(entries) in seen:
+        if entry.own or is_provided(entry) or entry not in shadows.redundant or frozenset(entries) in seen:
             continue
         if any(_is_variant(entry, other) for other in rivals[entry]):
             continue

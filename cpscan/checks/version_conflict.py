@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from cpscan.checks.entry_labels import names_of, paths, search_order
+from cpscan.checks.platform_jars import fix_on_a_platform, is_provided, removals
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
-from cpscan.model.finding import Finding, Remedy
+from cpscan.model.finding import Finding
 from cpscan.model.overlaps import Shadows
 from cpscan.model.version import maven_order
 from cpscan.model.words import some
@@ -47,14 +47,16 @@ def _finding(versions: dict[LoaderEntry, Coordinate]) -> Finding:
     *older, newest = sorted(entries, key=lambda entry: maven_order(versions[entry].version))
     coordinate = max(versions.values(), key=lambda x: x.group)
     artifact = coordinate.module if coordinate.group else coordinate.artifact
+    fix = f"keep {name[newest]} and remove {some([name[entry] for entry in older])}"
+    dropped = next((entry for entry in older if not is_provided(entry)), newest)
     return Finding(
         rule=RULE,
         kind="versions",
         message=f"{artifact} is there in the versions {some([x.version for x in versions.values()])}",
         why=f"Shared classes come from {name[entries[0]]} and the rest from elsewhere: a mix that nobody has tested.",
-        fix=f"keep {name[newest]} and remove {some([name[entry] for entry in older])}",
+        fix=fix_on_a_platform(entries) or fix,
         entries=paths(entries),
         order_guaranteed=order_is_guaranteed(*entries),
         details=search_order(entries),
-        remedies=(StatedRemedy("remove", older[0].path), Remedy("remove", newest.path)),
+        remedies=removals(*dict.fromkeys([dropped, newest]), stated=dropped),
     )
