@@ -11,6 +11,7 @@ from cpscan.inputs import paths, recognition, running
 from cpscan.inputs.context import Context
 from cpscan.inputs.coordinate_input import named_by_input
 from cpscan.inputs.deployed import uber_jar
+from cpscan.inputs.deployed.web_xml import with_web_classes
 from cpscan.inputs.launches import PROVIDED, amend, flat, loader_of, unmatched_wildcards, with_gaps
 from cpscan.inputs.loaded import read_loaded
 from cpscan.inputs.text import STDIN
@@ -25,7 +26,7 @@ def describe(request: Request, archives: Archives, release_of: Callable[[str], i
     if [*request.inputs, *request.provided, request.loaders, request.loaded].count(STDIN) > 1:
         raise InputError("standard input can be read only once")
     context = Context(request, archives, release_of)
-    launches = [uber_jar.with_merge(launch, context) for launch in _combine(_read_all(context))]
+    launches = [uber_jar.with_merge(with_web_classes(launch), context) for launch in _combine(_read_all(context))]
     if request.provided:
         platform, gaps = _provided(context)
         launches = [with_gaps(_under(platform, launch), *gaps) for launch in launches]

@@ -15,7 +15,6 @@ from cpscan.inputs.deployed.boot_extracted import with_own_thin_jar
 from cpscan.inputs.deployed.layouts import read_layout
 from cpscan.inputs.deployed.package import Exploded, Packed, open_package
 from cpscan.inputs.deployed.runnable_jar import as_runnable_jar
-from cpscan.inputs.deployed.web_xml import with_web_classes
 from cpscan.inputs.images.signs import image_of_command, split_image
 from cpscan.inputs.launch_log import launch_line
 from cpscan.inputs.launches import flat, run_by, unmatched_wildcards
@@ -34,10 +33,6 @@ def is_project(folder: str) -> bool:
 
 def read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
     """Only a `sole` jar is taken to be run by its Main-Class."""
-    return [with_web_classes(launch) for launch in _read_input(given, context, sole=sole)]
-
-
-def _read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
     if given == STDIN:
         return _read_text(given, context)
     if image := split_image(given):
@@ -51,7 +46,7 @@ def _read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
         raise InputError(f"{given} does not exist; if it is a launch line, give it to --command")
     parts = paths.split_path(given)
     if len(parts) == 1 and parts[0] != given and os.path.lexists(parts[0]):
-        return _read_input(parts[0], context, sole=sole)
+        return read_input(parts[0], context, sole=sole)
     if len(parts) == 1 and os.path.basename(parts[0]) != "*":
         raise InputError(f"{given} does not exist")
     if not (elements := paths.elements(parts)):

@@ -27,6 +27,8 @@ def test_build_output_has_the_projects_descriptor(output):
     write("shop/src/main/webapp/WEB-INF/web.xml", WEB_XML)
     write(f"shop/{output}/A.class")
     assert loader(launch(f"shop/{output}")).web_classes == NAMES
+    assert loader(launch(class_path=f"shop/{output}")).web_classes == NAMES
+    assert loader(launch(command=f"java -cp shop/{output} A")).web_classes == NAMES
 
 
 @pytest.mark.parametrize(
