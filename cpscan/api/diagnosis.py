@@ -4,7 +4,7 @@ import re
 
 from cpscan.analysis.analysis import Analysis
 from cpscan.api.session import Session
-from cpscan.diagnosis.rebuilt import NOT_INITIALISED
+from cpscan.diagnosis.reflective_errors import NOT_INITIALISED
 from cpscan.diagnosis.refused import reported_refusals
 from cpscan.diagnosis.reported import findings_for
 from cpscan.diagnosis.stack_traces import ReportedError, reported_errors

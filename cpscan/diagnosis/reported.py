@@ -10,7 +10,13 @@ from cpscan.analysis.failures.suspect import AtSite, Suspect
 from cpscan.analysis.grouping import split_by
 from cpscan.analysis.prediction import Judged
 from cpscan.checks import duplicate_definition, linkage, module_graph, split_package
-from cpscan.diagnosis.rebuilt import MEMBER_ERRORS, NOT_INITIALISED, classes_named, rebuilt
+from cpscan.diagnosis.reflective_errors import (
+    MEMBER_ERRORS,
+    NOT_INITIALISED,
+    OF_AN_ABSENT_CLASS,
+    classes_named,
+    failures_behind,
+)
 from cpscan.diagnosis.refused import refusals_behind
 from cpscan.diagnosis.stack_traces import ReportedError, frame_name
 from cpscan.formats.names import binary_name, internal_name
@@ -46,7 +52,7 @@ def _of_linking(analysis: Analysis, error: ReportedError) -> Iterator[Finding]:
     callers = [name for name, _ in error.frames]
     if nearest := next((name for name in callers if any(x.failure.referrer == name for x in matching)), None):
         matching = [x for x in matching if x.failure.referrer == nearest]
-    matching = matching or [Judged(failure, (), None) for failure in rebuilt(analysis, error)]
+    matching = matching or [Judged(failure, (), None) for failure in failures_behind(analysis, error)]
     certain = (
         x._replace(failure=structs.replace(x.failure, reason=Reason.REACHED, confidence="certain")) for x in matching
     )
@@ -73,7 +79,7 @@ def _structural(analysis: Analysis, error: ReportedError) -> Iterator[Finding]:
             for x in found
             if names.intersection(x.members) or not names.intersection(map(binary_name, error.classes[1:]))
         )
-    elif error.throws.endswith("Exception") and error.throws != NOT_FOUND:
+    elif error.throws.endswith("Exception") and error.throws not in OF_AN_ABSENT_CLASS:
         yield from module_graph.check(analysis.module_refusals)
 
 
@@ -102,7 +108,7 @@ def _matches(analysis: Analysis, judged: Judged, error: ReportedError) -> bool:
     failure = judged.failure
     if error.message.startswith(NOT_INITIALISED):
         return _is_in_initialiser(analysis, judged, error.classes[0])
-    if failure.throws != error.throws and {failure.throws, error.throws} != {NO_CLASS_DEF, NOT_FOUND}:
+    if failure.throws != error.throws and not {failure.throws, error.throws}.issubset(OF_AN_ABSENT_CLASS):
         return False
     if not error.classes and not error.member and not error.frames:  # a summary may keep only the kind of error
         return failure.status == "reached"
@@ -110,7 +116,7 @@ def _matches(analysis: Analysis, judged: Judged, error: ReportedError) -> bool:
         owner, member = error.member
         # Java 8 may name the class that declares an abstract method, in place of the receiver.
         return owner in ("", failure.culprit, failure.via) and _is_member(failure, member)
-    if error.throws in (NO_CLASS_DEF, NOT_FOUND):
+    if error.throws in OF_AN_ABSENT_CLASS:
         return failure.culprit in error.classes[:1] + error.classes[2:3]
     if "Prohibited package" in error.message:
         return failure.message == error.message

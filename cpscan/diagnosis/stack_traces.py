@@ -10,10 +10,11 @@ from cpscan.diagnosis.json_logs import plain_lines
 from cpscan.diagnosis.summaries import CUT, summaries
 from cpscan.formats.names import binary_name, internal_name, java_member
 
+TYPE_NOT_PRESENT = "TypeNotPresentException"
 _THROWABLE_NAMES = """NoClassDefFoundError ClassNotFoundException NoSuchMethodError NoSuchFieldError
 IncompatibleClassChangeError AbstractMethodError InstantiationError IllegalAccessError UnsupportedClassVersionError
 VerifyError ClassFormatError ClassCircularityError LinkageError ClassCastException SecurityException
-ServiceConfigurationError FindException ResolutionException LayerInstantiationException"""
+ServiceConfigurationError FindException ResolutionException LayerInstantiationException TypeNotPresentException"""
 _THROWABLES = _THROWABLE_NAMES.split()
 # A log may hold a very long word. To stay linear, a pattern starts only where a word does, and gives nothing back.
 _ERROR = re.compile(rf"(?<![\w$.])(?:java\.(?:lang|util)\.(?:module\.)?)?({'|'.join(_THROWABLES)})(?::|[ \t]*+$)")
@@ -97,6 +98,9 @@ class ReportedError(Struct, frozen=True):
 def reported_errors(text: str) -> Iterator[ReportedError]:
     lines = plain_lines(text)
     in_full = list(_thrown(lines))
+    # A TypeNotPresentException says all that its cause does, and has the frames of the code that met it.
+    repeated = {x.cause.removeprefix("java.lang.") for x in in_full if x.throws == TYPE_NOT_PRESENT}
+    in_full = [x for x in in_full if x.throws != "ClassNotFoundException" or str(x) not in repeated]
     yield from in_full
     # A summary adds nothing where the log has the error itself.
     known = sorted(map(str, in_full))

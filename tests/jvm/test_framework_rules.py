@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 import cpscan
 from cpscan.analysis.frameworks.rules import shipped_rules
 from tests.jvm.cases.frameworks import SPRING, built_on
-from tests.jvm.judging import scan_faults
+from tests.jvm.judging import explain_faults, scan_faults
 from tests.jvm.kit import CASES, Jdk
 from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, ship
 from tests.jvm.trial import Trial, workspace
@@ -34,5 +34,9 @@ def test_spring_reads_the_generic_type_of_a_bean(tmp_path):
     shop = "package app; public class Shop { @Bean java.util.List<lib.Gone> all() { return null; } }"
     build = built_on(SPRING, "new AnnotationConfigApplicationContext(Shop.class);", shop, culprit="lib.Gone")
     trial = Trial(w, build(w))
-    assert trial.run().throws == "TypeNotPresentException"
+    throws, trace = trial.run()
+    assert throws == "TypeNotPresentException"
+    assert len(trial.explain(trace)) == 1
+    assert list(explain_faults(trial, trace)) == []
+    assert list(explain_faults(trial, trace[trace.index("java.lang.TypeNot") :].splitlines()[0])) == []
     assert list(scan_faults(trial, "TypeNotPresentException")) == []

@@ -9,18 +9,21 @@ from cpscan.analysis.analysis import Analysis
 from cpscan.core.classfile import ABSTRACT, PUBLIC, Member, Tag
 from cpscan.core.hashing import hash_text, signature_of
 from cpscan.core.resolution import CONFLICT, select_method
-from cpscan.diagnosis.stack_traces import ReportedError
+from cpscan.diagnosis.stack_traces import TYPE_NOT_PRESENT, ReportedError
 from cpscan.formats.names import binary_name, classes_in, internal_name, java_member
 from cpscan.loading.defining import ILLEGAL_ACCESS, INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND, Definer
+from cpscan.loading.entries import Entry
 from cpscan.loading.loaders import Loader
+from cpscan.model.errors import FormatError
 from cpscan.model.failure import Failure, FailureKind
 
 MEMBER_ERRORS = ("NoSuchMethodError", "NoSuchFieldError", "AbstractMethodError")
 NOT_INITIALISED = "Could not initialize class "
+OF_AN_ABSENT_CLASS = (NO_CLASS_DEF, NOT_FOUND, TYPE_NOT_PRESENT)
 _LAMBDA_HOST = re.compile(r"(?<![\w$.])([\w$.]+)\$\$Lambda")
 
 
-def rebuilt(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
+def failures_behind(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
     dispatched = error.throws == ILLEGAL_ACCESS and not re.search("access|final", error.message)
     if error.throws == "AbstractMethodError" and "$$Lambda" in error.message:
         yield from _of_lambda(analysis, error)
@@ -47,7 +50,7 @@ def _of_class(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
     place, refusal = Definer(analysis.engine).load_class(analysis.engine.loader(None), name, assume=False)
     if refusal and place and refusal.throws in (error.throws, NOT_FOUND):
         yield analysis.prediction.classes.of_error(refusal)
-    elif not place and error.throws in (NO_CLASS_DEF, NOT_FOUND) and _may_ask_for(analysis, error, name):
+    elif not place and error.throws in OF_AN_ABSENT_CLASS and _may_ask_for(analysis, error, name):
         yield replace(analysis.prediction.classes.missing(name, None), throws=error.throws, message=error.message)
 
 
@@ -58,8 +61,19 @@ def _may_ask_for(analysis: Analysis, error: ReportedError, name: str) -> bool:
     running = classes_named(analysis, [frame for frame, _ in error.frames])
     if analysis.skipped_entries or any(map(binding.is_linked, running)) or binding.names(hash_text(name)):
         return True
+    if error.throws == TYPE_NOT_PRESENT:
+        return any(_mentions(place.entry, name) for place in analysis.engine.places if not place.jdk)
     named = (x for place in analysis.engine.places for x, _ in analysis.entry_cache.names_in_descriptors(place.entry))
     return binary_name(name) in named
+
+
+def _mentions(entry: Entry, name: str) -> bool:
+    """A generic type or an annotation may name a class that no instruction uses, so the summaries do not have it."""
+    in_a_signature = re.compile(f"L{re.escape(name)}[;<]".encode())
+    try:
+        return any(in_a_signature.search(entry.read_class(class_)) for class_ in entry.classes)
+    except FormatError:
+        return True  # what cannot be read may name it
 
 
 def _of_subtype(analysis: Analysis, error: ReportedError) -> Iterator[Failure]:
