@@ -81,6 +81,8 @@ class Judge:
         library = self.library_lacking(failure)
         if library and (level < Level.GUESSED or self.skew.is_out_of_step(failure.user, library)):
             return Reason.REACHED
+        if library and self.skew.lacks_renamed_api(failure.user, library, failure.culprit):
+            return Reason.REACHED
         need = self._needs.of(failure.user, failure.culprit)
         is_near = self._is_past_all_probes(failure, level)
         if need == "optional" or (not is_near and self._needs.probes_library_of(failure.user, failure.culprit)):
@@ -114,7 +116,7 @@ class Judge:
             return None
         # A jar that probes for the package takes it for a part that ships by itself. A renamed API is no such part.
         is_probed = self._needs.probes_under(user, self.skew.absent_stem(package_of(failure.culprit)))
-        is_renamed = failure.culprit.startswith(("javax/", "jakarta/")) and self.skew.is_out_of_step(user, library)
+        is_renamed = self.skew.lacks_renamed_api(user, library, failure.culprit)
         return library if is_renamed or not is_probed else None
 
     def is_out_of_step(self, failure: Failure) -> bool:

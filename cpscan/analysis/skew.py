@@ -96,6 +96,17 @@ class Skew:
             self._blamed[key] = self._renamed(*key) or self._lacking(*key)
         return self._blamed[key]
 
+    def lacks_renamed_api(self, user: LoaderEntry, library: LoaderEntry, missing: str) -> bool:
+        """Whether the user needs this very artifact, from the other side of its move from `javax` to `jakarta`.
+
+        The move itself shows that the versions differ, so a POM need only name the artifact.
+        """
+        if self._renamed(user, package_of(missing)) != library:
+            return False
+        pom = self._pom_of(user)
+        is_declared = bool(pom and library.coordinate and library.coordinate.module in pom.modules())
+        return is_declared or self.is_out_of_step(user, library)
+
     def _renamed(self, user: LoaderEntry, package: str) -> LoaderEntry | None:
         """An artifact that moved from `javax` to `jakarta` has the package under its other name."""
         root, _, rest = package.partition("/")

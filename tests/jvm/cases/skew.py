@@ -65,6 +65,18 @@ def artifact_moved_from_javax_to_jakarta(w):
 
 
 @case()
+def moved_artifact_whose_wanted_version_no_pom_gives(w):
+    """Only a guess at reflection leads to the use, and the version is in a parent POM that is not here."""
+    apis = java("class javax.rule.Rule { }"), java("class jakarta.rule.Rule { }")
+    body = "Class.forName(mid.Names.user()).newInstance();"
+    names = java('class mid.Names { public static String user() { return "mid.User"; } }')
+    built = w.compile(main(body), names, chain_to("new jakarta.rule.Rule();", "public User() { a(); }"), *apis)
+    user = publish(w, "org.mid:mid:1", only(built, "mid/"), "jakarta.rule:jakarta.rule-api")
+    api = publish(w, "jakarta.rule:jakarta.rule-api:1.3", only(built, "javax/"))
+    return launch(w, built, user, api, culprit="jakarta.rule.Rule")
+
+
+@case()
 def string_that_shares_a_package_excuses_no_skew(w):
     user = chain_to("new lib.Fresh();", 'static String other() { return "lib.Other"; }')
     built = w.compile(main("mid.User.a();"), user, java("class lib.Core { }"), java("class lib.Fresh { }"))
