@@ -1,4 +1,4 @@
-"""The commands. Each asks `audit`, shows the result and returns its exit status."""
+"""The commands. Each asks `api`, shows the result and returns its exit status."""
 
 import os
 from collections.abc import Sequence
@@ -18,7 +18,6 @@ from cpscan.model.errors import InputError
 from cpscan.model.request import Request
 from cpscan.model.verdict import Settings
 from cpscan.output import FORMATS, Format, json, listings, render, text
-from cpscan.output.style import Style
 
 TextOrJson = Annotated[Literal["text", "json"], Option("--format", help="The format of the report.")]
 
@@ -110,11 +109,12 @@ def scan(
         report = cpscan.scan(request, settings, baseline=baseline, update_baseline=update_baseline, progress=progress)
     try:
         for path, its_format in files.items():
-            console.save(
-                text.scan(report, Style(verbose=verbose)) if its_format == "text" else render(report, its_format), path
-            )
+            console.save(render(report, its_format, verbose=verbose), path)
     finally:
-        _show(text.scan(report, console.style(verbose)) if format == "text" else render(report, format), format)
+        if format == "text":
+            _show(text.scan(report, console.style(verbose)), format)
+        else:
+            _show(render(report, format, verbose=verbose), format)
     if format not in ("text", "json"):  # for whoever reads the log of a run whose report goes to a machine
         console.say(text.ending(report).rstrip())
     return 0 if report.passed else 1

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +16,8 @@ from cpscan.output.style import Style
 
 def style(verbose: bool = False) -> Style:
     on_terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    return Style(colour=on_terminal and not os.environ.get("NO_COLOR"), verbose=verbose)
+    columns = shutil.get_terminal_size(fallback=(0, 0)).columns  # COLUMNS, or else the terminal's own
+    return Style(colour=on_terminal and not os.environ.get("NO_COLOR"), verbose=verbose, width=columns or None)
 
 
 def show(document: str, *, for_people: bool) -> None:

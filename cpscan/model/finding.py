@@ -37,6 +37,17 @@ class Recheck(Struct, frozen=True):
     adds: tuple[str, ...]
 
 
+class DependencyPath(Struct, frozen=True):
+    """How the build brings in a jar."""
+
+    steps: tuple[str, ...]  # from the project to the jar, each as `artifact:version`
+    lost_to: str | None = None  # the version that the build chose, if the last step asks for another
+
+    def __str__(self) -> str:
+        path = " -> ".join(self.steps)
+        return f"{path} (lost to {self.lost_to})" if self.lost_to else path
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     """One rule and one cause. A check leaves `severity` and `fingerprint` to the gate."""
 
@@ -58,8 +69,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     resources: tuple[str, ...] = ()
     chain: tuple[str, ...] = ()  # the calls from an entry point to the failure
     details: tuple[tuple[str, str], ...] = ()  # labelled lines: loads, hides, cause, via
+    dependency_paths: tuple[DependencyPath, ...] = ()  # what `via` says in words
     differences: tuple[Difference, ...] = ()
     remedies: tuple[Remedy, ...] = ()  # candidates, best first; once re-checked, only the chosen one
     snippet: str | None = None  # the fix in the build's own language
     recheck: Recheck | None = None
-    location: Location | None = None  # the build file's line that brought the jar in
+    location: Location | None = None  # the build file's line that chose the version, or brought the jar in

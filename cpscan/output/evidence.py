@@ -12,6 +12,12 @@ from cpscan.output.overview import Item, Overview
 Row = tuple[str, str]
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z][a-z0-9_]*\.)+(?=[A-Z][\w$]*+(?!\())")
+_EXPLAIN_THE_ORDER = (
+    "shadowed-class",
+    "shadowed-resource",
+    "service-provider",
+    "unreachable-jar",
+)  # in their own `why`
 
 
 def headline(finding: Finding) -> str:
@@ -21,8 +27,8 @@ def headline(finding: Finding) -> str:
 def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | None = None) -> Iterator[Row]:
     """What was found and why it matters. `most` is the length to which lists are cut."""
     if finding.chain:
-        yield "called", " -> ".join(_chain(finding.chain, most))
-    yield from finding.details
+        yield "called", _way(finding, most)
+    yield from _details(finding, most)
     names = names or short_names(finding.entries)
     told = " ".join([finding.message, *(text for _, text in finding.details)])
     if any(file_name(path) not in told for path in finding.entries if not path.startswith("jrt:")):
@@ -38,7 +44,7 @@ def evidence(finding: Finding, most: int | None = 3, names: Mapping[str, str] | 
 
 
 def consequences(finding: Finding) -> Iterator[Row]:
-    if not finding.order_guaranteed and "order" not in finding.why:
+    if not finding.order_guaranteed and (finding.throws or finding.rule not in _EXPLAIN_THE_ORDER):
         yield "order", "nothing guarantees this order, so another machine may pick another winner"
     if finding.why:
         yield "why", finding.why
@@ -71,10 +77,24 @@ def _brief(members: Sequence[str]) -> list[str]:
     return [_PACKAGE.sub("", member) if " " in member or "(" in member else member for member in members]
 
 
-def _chain(calls: tuple[str, ...], most: int | None) -> list[str]:
+def _way(finding: Finding, most: int | None) -> str:
+    """The chain is the surest that there is. If even that rests on a guess, a few calls out of many would mislead."""
+    calls, is_guess = finding.chain, finding.confidence == "possible"
     if most is None or len(calls) <= most + 2:
-        return list(calls)
-    return [*calls[:2], f"({len(calls) - 4} more)", *calls[-2:]]
+        return " -> ".join(calls) + (" (by a guess)" if is_guess else "")
+    if is_guess:
+        return f"perhaps: only a guess leads here from {_PACKAGE.sub('', calls[0])}"
+    inner = [calls[1], f"({len(calls) - 4} more)", *calls[-2:]]
+    return " -> ".join([calls[0], *(_PACKAGE.sub("", call) for call in inner)])
+
+
+def _details(finding: Finding, most: int | None) -> Iterator[Row]:
+    yield from (row for row in finding.details if row[0] != "via")
+    paths = [row for row in finding.details if row[0] == "via"]
+    shown = paths[: most and most + 1]
+    yield from shown
+    if len(shown) < len(paths):
+        yield "via", f"and {count(len(paths) - len(shown), 'more path')}"
 
 
 def _differences(differences: tuple[Difference, ...], most: int | None) -> Iterator[Row]:

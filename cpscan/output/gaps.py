@@ -38,7 +38,7 @@ def merged_gaps(classpaths: Sequence[Classpath]) -> list[Gap]:
 
 
 def gap_lines(gaps: Sequence[Gap], style: Style = PLAIN) -> list[str]:
-    return [f"{style(f'gap[{gap.kind}]:', 'warning')} {style(gap.message)}" for gap in gaps]
+    return [line for gap in gaps for line in style.headed(f"gap[{gap.kind}]", "warning", gap.message)]
 
 
 def gap_keys(gaps: Sequence[Gap]) -> dict[str, Gap]:

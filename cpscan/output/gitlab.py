@@ -33,9 +33,9 @@ def _gap_issue(key: str, gap: Gap) -> dict[str, Any]:
 def _issue(item: Item, overview: Overview) -> dict[str, Any]:
     finding, location = item.finding, place(item, overview)
     crashes = finding.severity == "error" and is_predicted(finding)
-    # GitLab shows this one line and nothing else.
-    unnamed = [overview.names[path] for path in finding.entries if overview.names[path] not in finding.message]
-    jars = f" ({some(unnamed)})" if unnamed else ""
+    # GitLab shows this one line and nothing else, and the JVM's words for a failure name no jar.
+    names = [overview.names[path] for path in finding.entries]
+    jars = f" ({some(names)})" if names and finding.members else ""
     return {
         "description": inert(f"{finding.message}{jars}. Fix: {finding.fix}"),
         "check_name": finding.rule,

@@ -1,7 +1,7 @@
 """The text of `which`, `why`, `tree` and `rules`."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from cpscan.model.report import Answer, Classpath, EntryInfo, LoaderInfo, Provenance
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
@@ -12,6 +12,7 @@ from cpscan.output.overview import jdks
 from cpscan.output.style import PLAIN, Style, page
 
 _UNORDERED = "nothing guarantees this order"
+_PROSE_WIDTH = 100
 
 
 def answers(found: Sequence[Answer], style: Style = PLAIN) -> str:
@@ -66,7 +67,7 @@ def provenances(found: Sequence[Provenance], style: Style = PLAIN) -> str:
         rows += _cut([("used by", f"{file_name(path)}: {how}") for path, how in provenance.referrers], style)
         lines += [""] if lines else []
         lines += [style(entry.coordinate or file_name(entry.path), "strong"), *style.rows(rows)]
-        lines += [style(provenance.verdict)] if provenance.verdict else []
+        lines += style.paragraph(provenance.verdict) if provenance.verdict else []
     return page(lines)
 
 
@@ -128,6 +129,7 @@ def rule_list(rules: Sequence[RuleInfo], style: Style = PLAIN) -> str:
 
 def rule(info: RuleInfo, style: Style = PLAIN) -> str:
     parts = {"what": info.what, "why": info.why, "example": info.example, "fix": info.fix}
-    rows = [(label, line) for label, text in parts.items() for line in textwrap.wrap(text, 88, break_on_hyphens=False)]
+    rows = list(parts.items())
     rows += (("severity", f"{kind.severity:8} {kind.kind}: {kind.when}") for kind in info.kinds)
-    return page([f"{style(info.id, 'strong')}: {info.summary}", *style.rows(rows)])
+    style = replace(style, width=min(style.width or _PROSE_WIDTH, _PROSE_WIDTH))
+    return page([*style.headed(info.id, "strong", info.summary), *style.rows(rows)])

@@ -1,55 +1,36 @@
-"""The layout of the picture of which jars overlap: winners on the left, the jars that they hide on the right."""
+"""Which entries hold the same things, and whose copies come first."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cpscan.output.overview import Item
+from cpscan.model.finding import Finding
+from cpscan.model.words import count
+from cpscan.output.overview import Item, Overview
 
-ROW = 26
+_RULES = ("shadowed-class", "duplicate-definition", "shadowed-resource", "version-conflict")
+_SET_ASIDE = {"baseline": "in the baseline", "ignore": "ignored"}
 
 
 @dataclass(frozen=True)
-class Band:
+class Overlap:
     item: Item
-    left: int  # the heights at which it starts and ends
-    right: int
-    alone: str | None  # the end that it shares with no other band, which has room for its number of classes
-
-    @property
-    def width(self) -> float:
-        return round(min(1.5 + 1.3 * math.log2(max(len(self.item.finding.classes), 1)), ROW * 0.6), 1)
+    shared: str
+    set_aside: str = ""  # why it is not among the findings
 
 
-@dataclass(frozen=True)
-class Picture:
-    winners: dict[str, int]  # each entry's height
-    hidden: dict[str, int]
-    bands: list[Band]
-    height: int
+def overlaps(overview: Overview) -> Iterator[Overlap]:
+    """With those that a baseline or an ignore accepts, since the jars overlap all the same."""
+    groups = [("", overview.items), *((label, overview.suppressed(by)) for by, label in _SET_ASIDE.items())]
+    for label, items in groups:
+        for item in items:
+            if item.finding.rule in _RULES and len(item.finding.entries) > 1:
+                yield Overlap(item, _shared(item.finding), label)
 
 
-def picture(items: Sequence[Item]) -> Picture:
-    """Jars that overlap each other stand together, so that few bands cross; the worst come first."""
-    import networkx
-
-    overlapping = (item for item in items if item.finding.rule in ("shadowed-class", "duplicate-definition"))
-    pairs = [(item, item.finding.entries[0], other) for item in overlapping for other in item.finding.entries[1:]]
-    graph: networkx.Graph[tuple[int, str]] = networkx.Graph()
-    graph.add_edges_from(((0, winner), (1, other)) for _, winner, other in pairs)
-    columns: tuple[dict[str, int], dict[str, int]] = {}, {}
-    order = {node: position for position, node in enumerate(graph)}
-    top = ROW
-    for component in networkx.connected_components(graph):
-        sides = [[path for its, path in sorted(component, key=order.__getitem__) if its == side] for side in (0, 1)]
-        rows = max(map(len, sides))
-        for column, paths in zip(columns, sides):
-            column |= {path: top + ROW * (2 * row + 1 + rows - len(paths)) // 2 for row, path in enumerate(paths)}
-        top += ROW * rows + ROW // 4
-    ends = Counter(end for _, winner, other in pairs for end in ((0, winner), (1, other)))
-    bands = []
-    for item, winner, other in pairs:
-        alone = "right" if ends[1, other] == 1 else "left" if ends[0, winner] == 1 else None
-        bands.append(Band(item, columns[0][winner], columns[1][other], alone))
-    return Picture(*columns, bands, top)
+def _shared(finding: Finding) -> str:
+    if finding.rule == "version-conflict":
+        return "versions of one artifact"
+    if finding.rule == "shadowed-resource":
+        return count(len(finding.resources), "resource")
+    classes = count(len(finding.classes), "class")
+    return f"{classes}, and each loader uses its own copy" if finding.rule == "duplicate-definition" else classes

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from cpscan.model.finding import SEVERITIES, Finding, Severity
 from cpscan.model.report import Classpath
@@ -12,6 +13,14 @@ from cpscan.model.words import count
 from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.supersets import Supersets
+
+_DOUBT = {"certain": 0, "likely": 1, None: 1, "possible": 2}
+_LEAST_FOR_A_COMMON_FIX = 3
+
+
+class CommonFix(NamedTuple):
+    fix: str
+    findings: int
 
 
 @dataclass
@@ -24,7 +33,7 @@ class Item:
 
 
 def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
-    """Worst first."""
+    """Worst first and, of equally bad ones, the surest."""
     items: dict[object, Item] = {}
     repeats: Counter[str] = Counter()
     for classpath, finding in findings:
@@ -34,7 +43,7 @@ def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
             suffix = f"-{repeats[finding.fingerprint]}" if repeats[finding.fingerprint] > 1 else ""
             items[identity] = Item(finding, finding.fingerprint + suffix)
         items[identity].classpaths.append(classpath)
-    return sorted(items.values(), key=lambda item: urgency(item.finding))
+    return sorted(items.values(), key=lambda item: (urgency(item.finding), _DOUBT[item.finding.confidence]))
 
 
 class Overview:
@@ -42,7 +51,8 @@ class Overview:
         self.report = report
         self.items = merged((cp.name, finding) for cp in report.classpaths for finding in cp.findings)
         self.entries = {path: entry for cp in report.classpaths for path, entry in entries_of(cp).items()}
-        self.names = short_names([*self.entries, *(path for item in self.items for path in item.finding.entries)])
+        findings = [*report.findings, *(held.finding for held in report.suppressed)]
+        self.names = short_names([*self.entries, *(path for finding in findings for path in finding.entries)])
         self.reasons = {held.finding.fingerprint: held.reason for held in report.suppressed if held.by == "ignore"}
         self.several = len(report.classpaths) > 1
         self.gaps = merged_gaps(report.classpaths)
@@ -64,7 +74,7 @@ class Overview:
         return [path for path in finding.entries if path not in skipped]
 
     def causes(self, items: Sequence[Item]) -> list[list[Item]]:
-        """Findings whose jars are the same, or among those of another finding, have one cause."""
+        """Findings have one cause if their jars are the same, are among those of another, or fail on one library."""
         jars = [frozenset(self.jars(item.finding)) for item in items]
         # An optional library's users, and the like, are many and have little in common.
         groups = Supersets(group for item, group in zip(items, jars) if item.finding.severity != "info")
@@ -74,10 +84,26 @@ class Overview:
             wider = groups.wider_than(group)
             return widest(wider) if wider else group
 
-        causes: dict[object, list[Item]] = {}
+        by_jars: dict[object, list[Item]] = {}
         for item, group in zip(items, jars):
-            causes.setdefault(widest(group) if group else item.key, []).append(item)
-        return list(causes.values())
+            # A library that one jar lacks has nothing to do with that jar's other conflicts.
+            lacks_a_library = item.finding.rule == "missing-class" and len(group) == 1
+            by_jars.setdefault(group if lacks_a_library else widest(group) or item.key, []).append(item)
+        causes: dict[object, list[Item]] = {}
+        for key, alike in by_jars.items():
+            causes.setdefault(self._library_at_fault(alike[0].finding) or key, []).extend(alike)
+        return [sorted(cause, key=lambda item: urgency(item.finding)) for cause in causes.values()]
+
+    def _library_at_fault(self, finding: Finding) -> str | None:
+        """One wrong version breaks each jar that uses it. Its jar comes first in all of those findings."""
+        jars = self.jars(finding)
+        return jars[0] if finding.throws and len(jars) > 1 and jars[0] == finding.entries[0] else None
+
+    def common_fix(self) -> CommonFix | None:
+        """The advice that many failing findings share."""
+        fixes = Counter(item.finding.fix for item in self.items if self.fails(item) and item.finding.throws)
+        common = (CommonFix(*pair) for pair in fixes.most_common(1))
+        return next((x for x in common if x.findings >= _LEAST_FOR_A_COMMON_FIX), None)
 
     def fixed(self) -> list[str]:
         return list(dict.fromkeys(map(_fixed_line, self.report.fixed)))
@@ -129,6 +155,5 @@ def jdks(classpaths: Iterable[Classpath]) -> str:
 
 def _fixed_line(fixed: Fixed) -> str:
     known = fixed.finding
-    return f"{known.severity}[{known.rule}]: {', '.join(known.artifacts)}" + (
-        f" ({known.subject})" * bool(known.subject)
-    )
+    subject = f" ({known.subject})" if known.subject else ""
+    return f"{known.severity}[{known.rule}]: {', '.join(known.artifacts)}{subject}"

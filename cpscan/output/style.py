@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from cpscan.output.display import inert
 
 _CODES = {"error": "1;31", "warning": "1;33", "info": "1;36", "good": "1;32", "strong": "1", "faint": "2"}
+_NARROWEST = 20  # columns of text; below that, wrapping helps nobody
 
 
 @dataclass(frozen=True)
 class Style:
     colour: bool = False
     verbose: bool = False  # show info findings, and cut no list short
+    width: int | None = None  # the terminal's columns. A log or a pipe gets whole lines, which can be searched.
 
     def __call__(self, text: str, role: str | None = None) -> str:
         """All text on its way to a terminal passes through here."""
@@ -21,12 +23,38 @@ class Style:
         return None if self.verbose else number
 
     def rows(self, rows: Iterable[tuple[str, str]], indent: str = "  ") -> Iterator[str]:
-        """Labelled lines. A label is not repeated on the next line."""
+        """Labelled lines. A label is not repeated on the next line. A row with no label is code, and is kept whole."""
         previous = None
         for label, text in rows:
-            shown = "" if label == previous else label
-            yield f"{indent}{self(shown.ljust(9), 'good' if label == 'fix' else 'faint')} {self(text)}".rstrip()
+            shown = ("" if label == previous else label).ljust(9)
+            margin = len(indent) + len(shown) + 1
+            first, *rest = self._wrapped(text, margin) if label else [text]
+            yield f"{indent}{self(shown, 'good' if label == 'fix' else 'faint')} {self(first)}".rstrip()
+            yield from (" " * margin + self(line) for line in rest)
             previous = label
+
+    def headed(self, head: str, role: str, text: str, text_role: str | None = None, indent: str = "") -> list[str]:
+        """`head: text`, with any further lines of the text indented."""
+        lead = f"{inert(head)}:"
+        first, *rest = self._wrapped(f"{lead} {text}", len(indent))
+        if first.startswith(lead):
+            lines = [f"{indent}{self(head, role)}:{self(first.removeprefix(lead), text_role)}"]
+        else:  # the head alone is wider than the terminal
+            lines = [indent + self(first, role)]
+        remainder = inert(f"{lead} {text}").removeprefix(first).lstrip()
+        return lines + (self.paragraph(remainder, text_role, indent + "    ") if rest else [])
+
+    def paragraph(self, text: str, role: str | None = None, indent: str = "") -> list[str]:
+        return [indent + self(line, role) for line in self._wrapped(text, len(indent))]
+
+    def _wrapped(self, text: str, margin: int) -> list[str]:
+        if self.width is None:
+            return [text]
+        from rich.console import Console
+        from rich.text import Text
+
+        lines = Text(inert(text)).wrap(Console(), max(self.width - margin, _NARROWEST))
+        return [line.plain.rstrip() for line in lines]
 
 
 PLAIN = Style()

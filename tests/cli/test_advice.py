@@ -53,7 +53,7 @@ def test_a_fix_says_what_it_clears_and_is_right(cli, example):
 
 
 def test_fixes_are_rechecked(cli, example):
-    assert "(re-checked" in cli("scan", "app.jar").out
+    assert "clears 3 findings, adds none" in cli("scan", "app.jar").out
 
 
 def test_other_classifiers_of_a_jar_are_not_called_redundant(cli, example):

@@ -83,7 +83,7 @@ def test_the_schema_describes_real_output(cli):
 def test_the_example_scans_with_no_jdk():
     outcome = process(*CPSCAN, "scan", APP, PATH="", JAVA_HOME="")
     assert outcome.status == 1
-    assert outcome.out.startswith("error[missing-member]: NoSuchMethodError")
+    assert "\nerror[missing-member]: NoSuchMethodError" in outcome.out
     assert outcome.out.endswith("(no JDK read). Not checked: the target JDK's own classes\n")
 
 

@@ -17,8 +17,6 @@ READERS_OF_LOGS = ("diagnosis/", "api/diagnosis.py")
 # These break the rule today, and each leaves the list when it is mended. None of them bears on a scan's verdict.
 KNOWN_BREACHES = {
     "diagnosis/reported.py: failure.message == error.message",
-    "output/evidence.py: 'order' not in finding.why",
-    "output/gitlab.py: overview.names[path] not in finding.message",
 }
 
 

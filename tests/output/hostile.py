@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from cpscan.model.finding import Difference
+from cpscan.model.finding import DependencyPath, Difference
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
 from tests.gate.models import classpath, judged, shadowed
@@ -19,6 +19,7 @@ def report():
         **dict.fromkeys(("message", "why", "fix", "subject", "snippet"), NAME),
         **dict.fromkeys(("classes", "members", "resources", "chain"), (NAME,)),
         details=(("loads", NAME),),
+        dependency_paths=(DependencyPath((NAME, NAME), NAME),),
         differences=(Difference(NAME, "other API", (NAME,), (NAME,), (NAME,)),),
         location=Location(NAME.replace("/", ""), 3),
     )

@@ -6,6 +6,7 @@ import networkx
 import pytest
 from lxml import etree, html
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from cpscan.model.launch import Location
 from cpscan.model.report import Answer, EntryInfo, JarEdge, JarGraph, Provenance
@@ -34,7 +35,7 @@ def assert_inert(document):
 
 
 def test_sarif_has_what_github_demands(report):
-    (run,) = json.loads(render(report, "sarif"))["runs"]
+    (run,) = json.loads(render(report, "sarif", verbose=True))["runs"]
     rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
     for rule in rules.values():
         assert all(0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription", "help"))
@@ -55,6 +56,15 @@ def test_sarif_describes_the_rule_of_unread_input_that_was_not_asked_for():
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["banned", "broken-entry"]
 
 
+def test_alerts_leave_out_info_unless_asked(report):
+    def counts(report, **options):
+        sarif, gitlab = (json.loads(render(report, format, **options)) for format in ("sarif", "gitlab"))
+        return len(sarif["runs"][0]["results"]), len(gitlab)
+
+    assert counts(report) == (2, 2)
+    assert counts(report, verbose=True) == counts(replace(report, fail_on="info")) == (3, 3)
+
+
 def test_github_annotations(report):
     assert render(report, "github").splitlines() == [
         "::error file=my app/pom.xml,line=12,title=missing-member::missing-member in a.jar and b.jar%0Afix: mend it",
@@ -66,7 +76,7 @@ def test_github_annotations(report):
 def test_gitlab_paths_start_at_the_project_folder(report, tmp_path, monkeypatch):
     monkeypatch.setenv("CI_PROJECT_DIR", str(tmp_path / "my app"))
     assert json.loads(render(report, "gitlab"))[0] == {
-        "description": "missing-member in a.jar and b.jar. Fix: mend it",
+        "description": "missing-member in a.jar and b.jar (a.jar and b.jar). Fix: mend it",
         "check_name": "missing-member",
         "fingerprint": report.findings[0].fingerprint,
         "severity": "critical",

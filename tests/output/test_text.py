@@ -1,12 +1,16 @@
+import pytest
 from msgspec import structs
+from rich.cells import cell_len
 
 from cpscan.model.finding import Difference, Recheck
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
+from cpscan.model.plan import Plan, Step
 from cpscan.output import text
 from cpscan.output.display import short_names
 from cpscan.output.style import Style
 from tests.gate.models import classpath, finding, judged, missing, shadowed
+from tests.output import hostile
 
 
 def test_a_whole_report(tmp_path):
@@ -16,6 +20,7 @@ def test_a_whole_report(tmp_path):
         message="NoSuchMethodError: lib.Text.pad",
         chain=tuple(f"app.Main.{name}" for name in "abcdefg"),
         details=(("loads", "old-1.jar"), ("hides", "new-2.jar"), ("user", "caller-1.jar")),
+        order_guaranteed=False,
         fix="exclude old",
         snippet="<exclusion>\n  old\n</exclusion>",
         recheck=Recheck(("one", "two"), ()),
@@ -35,10 +40,11 @@ def test_a_whole_report(tmp_path):
         text.scan(report)
         == """\
 error[missing-member]: NoSuchMethodError: lib.Text.pad
-  called    app.Main.a -> app.Main.b -> (3 more) -> app.Main.f -> app.Main.g
+  called    app.Main.a -> Main.b -> (3 more) -> Main.f -> Main.g
   loads     old-1.jar
   hides     new-2.jar
   user      caller-1.jar
+  order     nothing guarantees this order, so another machine may pick another winner
   declared  pom.xml:12
   fix       exclude old
             (re-checked: clears 2 findings, adds none)
@@ -49,7 +55,6 @@ error[missing-member]: NoSuchMethodError: lib.Text.pad
 
 warning[shadowed-class]: shadowed-class in x.jar and y.jar
   differs   lib.Text: the winner lacks a() and 2 more
-  order     nothing guarantees this order, so another machine may pick another winner
   why       it matters
   fix       mend it
 
@@ -88,3 +93,62 @@ def test_a_finding_that_modules_share_is_shown_once():
 def test_entries_of_one_name_keep_enough_of_their_folders():
     paths = ["/w/a/target/classes", "/w/b/target/classes", "/w/x.jar", "jrt:/java.base"]
     assert list(short_names(paths).values()) == ["a/target/classes", "b/target/classes", "x.jar", "jrt:/java.base"]
+
+
+def crashes(number, **fields):
+    details = (("used by", "some.library.with.a.long.name.Caller.call in a.jar"), ("cause", "it is too old " * 6))
+    fields = {"chain": tuple(f"app.Main.step{step}" for step in range(30)), "details": details, "why": "why"} | fields
+    return [missing(f"old{n}x user{n}x", "lib.Text.pad", **fields) for n in range(number)]
+
+
+@pytest.mark.parametrize("width", [None, 80, 120])
+def test_a_large_report_fits_100_lines_and_names_every_failure(width):
+    report = judged(*crashes(18), *(shadowed(f"a{n} b{n}", "overridden") for n in range(30)))
+    page = text.scan(report, Style(width=width))
+    assert 85 < page.count("\n") <= 100
+    assert page.count("error[") == page.count("  cause  ") == 18
+    assert page.startswith("plan: mend it (for 18 findings below)\n")
+    assert page.count("mend it") == 1
+    assert "in brief (--verbose" in page
+    assert text.scan(report, Style(verbose=True)).count("called") == 18
+
+
+def test_lines_fit_the_terminal_and_lose_nothing():
+    report = judged(classpath(*crashes(2, message="日本語" * 40), gaps=(Gap("no-jdk", "a long way " * 20),)))
+    whole, wrapped = text.scan(report), text.scan(report, Style(width=50))
+    assert max(map(cell_len, wrapped.splitlines())) <= 50
+    assert "".join(wrapped.split()) == "".join(whole.split())
+
+
+@pytest.mark.parametrize("width", range(24, 60, 5))
+def test_wrapping_starts_no_line_with_a_log_command(width):
+    report = judged(shadowed("a b", message="word ::error::forged " * 9, why="word ::error::forged " * 9))
+    for page in (text.scan(report, Style(width=width)), text.scan(hostile.report(), Style(width=width))):
+        assert all(line.isprintable() and not line.lstrip().startswith("::") for line in page.split("\n"))
+
+
+def test_the_plan_comes_first_and_is_not_repeated():
+    found = crashes(2, fix="pin it", snippet="<pin/>", recheck=Recheck(("a", "b"), ()))
+    step = Step("pin it", (), snippet="<pin/>")
+    plan = Plan(steps=(step,), changes=(), clears=tuple(x.message for x in found), adds=(), remains=())
+    page = text.scan(judged(structs.replace(classpath(*found), plan=plan)))
+    assert page.startswith("plan: 1 step")
+    assert (page.count("<pin/>"), page.count("clears 2 findings")) == (1, 1)
+
+
+def test_one_wrong_version_is_one_cause():
+    users = [missing(f"core-6.0 {user}", "lib.Text.pad", details=(("cause", f"{user} needs 6.2"),)) for user in "abc"]
+    lacking = finding("missing-class", "unreached", "a", throws="NoClassDefFoundError")
+    page = text.scan(judged(*users, lacking))
+    assert (page.count("needs 6.2"), page.count("\n  error[")) == (1, 2)
+    assert "\n\nwarning[missing-class]" in page
+
+
+def test_a_sure_chain_comes_before_a_guess_whose_calls_are_left_out():
+    guess, sure = (structs.replace(x, confidence=y) for x, y in zip(crashes(2), ("possible", "likely")))
+    report = judged(guess, sure)
+    assert [line for line in text.scan(report).splitlines() if "called" in line] == [
+        "  called    app.Main.step0 -> Main.step1 -> (26 more) -> Main.step28 -> Main.step29",
+        "  called    perhaps: only a guess leads here from Main.step0",
+    ]
+    assert "app.Main.step29 (by a guess)" in text.scan(report, Style(verbose=True))
