@@ -1,12 +1,12 @@
 """Applies a layer to an image's files, by the rules of the OCI image specification (layer.md)."""
 
 import posixpath
-import tarfile
 from collections.abc import Iterable
 
 from cpscan.formats import limits
 from cpscan.formats.image_files import Folder, ImageFiles, Link, Node, Special
 from cpscan.formats.source import Source
+from cpscan.formats.tar_headers import Member
 from cpscan.model.errors import InputError, LimitError
 
 _WHITEOUT, _OPAQUE_WHITEOUT = ".wh.", ".wh..wh..opq"
@@ -30,7 +30,7 @@ def _absolute(name: str) -> str:
     return posixpath.normpath("/" + name.lstrip("/"))
 
 
-def apply_layer(image: ImageFiles, members: Iterable[tuple[tarfile.TarInfo, Source | None]], label: str) -> None:
+def apply_layer(image: ImageFiles, members: Iterable[tuple[Member, Source | None]], label: str) -> None:
     layer = _Layer(image, label)
     for member, content in members:
         layer.add(member, content)
@@ -43,7 +43,7 @@ class _Layer:
         self._written: dict[tuple[int, str], Folder] = {}
         self._last = ("/", image.root)  # members come folder by folder
 
-    def add(self, member: tarfile.TarInfo, content: Source | None) -> None:
+    def add(self, member: Member, content: Source | None) -> None:
         parent, _, name = _absolute(member.name).rpartition("/")
         if not name:
             return
@@ -55,18 +55,18 @@ class _Layer:
         elif name.startswith(_WHITEOUT):
             self._hide(folder, [name.removeprefix(_WHITEOUT)])
         else:
-            if not (member.isdir() and isinstance(folder.get(name), dict)):
+            if not (member.kind == "folder" and isinstance(folder.get(name), dict)):
                 folder[name] = self._node(member, content)
             self._written[id(folder), name] = folder
 
-    def _node(self, member: tarfile.TarInfo, content: Source | None) -> Node:
-        if member.isdir():
+    def _node(self, member: Member, content: Source | None) -> Node:
+        if member.kind == "folder":
             return {}
-        if member.issym():
-            return Link(member.linkname)
-        if not member.islnk():
+        if member.kind == "symlink":
+            return Link(member.target)
+        if member.kind != "hard link":
             return content or Special()
-        linked = self._image.find(_absolute(member.linkname), follow=False)
+        linked = self._image.find(_absolute(member.target), follow=False)
         if linked is None or isinstance(linked, dict):
             raise InputError(f"{self._label} is damaged: {member.name} is a hard link to a file that it does not have")
         return linked

@@ -1,22 +1,21 @@
 """Tar files, plain or compressed, read in one pass. Nothing is written to disk."""
 
 import io
-import tarfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, Self, cast
+from typing import IO, Any, cast
 
 import deflate
 
 from cpscan.formats import limits
 from cpscan.formats.source import Deferred, Memory, Slice, Source
+from cpscan.formats.tar_headers import Member, read_headers
 from cpscan.formats.tar_signature import compression_of
 from cpscan.model.errors import InputError, LimitError
 
 _CHUNK = 1 << 20
 _BUFFER = 64 << 10
-_EXTENDED_HEADERS = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK)
 
 # From a file's name, size and first bytes: whether it is likely to be read, and so worth its room in memory.
 Keep = Callable[[str, int, bytes], bool]
@@ -29,22 +28,19 @@ class TarReader:
         self._name = name
         self._members = self._held = 0
 
-    def members(self, source: Source, label: str, keep: Keep) -> Iterator[tuple[tarfile.TarInfo, Source | None]]:
+    def members(self, source: Source, label: str, keep: Keep) -> Iterator[tuple[Member, Source | None]]:
         """Each member, with its bytes if it is a regular file."""
         compressed = compression_of(source) is not None
         most = max(limits.INFLATED_SIZE, limits.INFLATION * source.size)
         with _opened(source, label) as stream:
-            for member in _headers(stream):
+            for member in read_headers(stream):
                 self._count(member, label)
-                end = member.offset_data + member.size
-                if not member.isreg() or member.issparse():
+                if compressed and member.start + member.size > most:
+                    raise _unpacks_too_far(label)
+                if member.kind != "file":
                     yield member, None
                 elif not compressed:
-                    if end > source.size:
-                        raise EOFError("it is cut short")
-                    yield member, Slice(source, member.offset_data, member.size)
-                elif end > most:
-                    raise _unpacks_too_far(label)
+                    yield member, Slice(source, member.start, member.size)
                 else:
                     yield member, self._unpack(stream, member, source, label, keep)
             # A compressed stream has its checksum at the very end.
@@ -52,19 +48,23 @@ class TarReader:
                 if stream.tell() > most:
                     raise _unpacks_too_far(label)
 
-    def _count(self, member: tarfile.TarInfo, label: str) -> None:
+    def _count(self, member: Member, label: str) -> None:
         self._members += 1
         if self._members > limits.MEMBER_COUNT:
             raise LimitError(f"{self._name} holds more than {limits.MEMBER_COUNT:,} files, which is the limit")
-        if max(len(member.name), len(member.linkname)) > limits.PATH_LENGTH:
+        if max(len(member.name), len(member.target)) > limits.PATH_LENGTH:
             raise LimitError(f"{label} has a name of more than {limits.PATH_LENGTH:,} characters, which is the limit")
 
-    def _unpack(self, stream: IO[bytes], member: tarfile.TarInfo, source: Source, label: str, keep: Keep) -> Source:
-        head = stream.read(min(member.size, _BUFFER))
+    def _unpack(self, stream: IO[bytes], member: Member, source: Source, label: str, keep: Keep) -> Source:
+        head = _read_exactly(stream, min(member.size, _BUFFER))
+        is_kept = keep(member.name, member.size, head)
+        if is_kept:
+            self.hold(member.size)
+            if len(head) == member.size:
+                return Memory(head, source.stamp)
         starts = range(len(head), member.size, _CHUNK)
         chunks = (_read_exactly(stream, min(_CHUNK, member.size - start)) for start in starts)
-        if keep(member.name, member.size, head):
-            self.hold(member.size)
+        if is_kept:
             held = io.BytesIO()  # one large read would make several copies of a JDK's modules
             held.write(head)
             held.writelines(chunks)
@@ -72,7 +72,7 @@ class TarReader:
         checksum = deflate.crc32(head)
         for chunk in chunks:
             checksum = deflate.crc32(chunk, checksum)
-        return Deferred(_Reread(self, source, label, member.offset_data, member.size), member.size, checksum)
+        return Deferred(_Reread(self, source, label, member.start, member.size), member.size, checksum)
 
     def hold(self, size: int) -> None:
         """Counts bytes that are about to be unpacked into memory."""
@@ -111,34 +111,14 @@ def _read_exactly(stream: IO[bytes], size: int) -> bytes:
     return data
 
 
-class _StrictHeader(tarfile.TarInfo):
-    """tarfile takes a damaged header for the end of the archive, which would lose the rest in silence."""
-
-    @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
-        try:
-            header = super().frombuf(buf, encoding, errors)
-        except tarfile.HeaderError as error:
-            if any(buf):
-                raise ValueError(error) from None
-            raise
-        if header.size < 0 or (header.type in _EXTENDED_HEADERS and header.size > limits.TAR_HEADER_SIZE):
-            raise ValueError(f"a header states a size of {header.size:,} bytes")
-        return header
-
-
-def _headers(stream: IO[bytes]) -> Iterator[tarfile.TarInfo]:
-    """After each header, the stream stands at that member's bytes."""
-    archive = tarfile.TarFile(fileobj=stream, tarinfo=_StrictHeader, encoding="utf-8")
-    return iter(archive.next, None)
-
-
 @contextmanager
 def _opened(source: Source, label: str) -> Iterator[IO[bytes]]:
     """The unpacked bytes. Any damage that shows while they are read becomes an InputError."""
-    stream: Any = io.BufferedReader(_SourceFile(source), _BUFFER)
-    damage: tuple[type[Exception], ...] = (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error)
-    match compression_of(source):
+    compression = compression_of(source)
+    # Of a plain file, only the headers are read.
+    stream: Any = io.BufferedReader(_SourceFile(source), _CHUNK if compression else _BUFFER)
+    damage: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, zlib.error)
+    match compression:
         case "gzip":
             import gzip
 
@@ -148,8 +128,9 @@ def _opened(source: Source, label: str) -> Iterator[IO[bytes]]:
 
             stream, damage = pyzstd.open(stream), (*damage, pyzstd.ZstdError)
     try:
-        with stream:
-            yield cast(IO[bytes], stream)
+        # The decompressors are written in Python, which is slow for many small reads.
+        with io.BufferedReader(stream, _CHUNK) if compression else stream as buffered:
+            yield cast(IO[bytes], buffered)
     except damage as error:
         raise InputError(f"{label} is damaged: {error}; save or copy it again") from None
 
@@ -165,7 +146,7 @@ class _SourceFile(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._source.size)[whence]
+        self._position = min(offset + (0, self._position, self._source.size)[whence], self._source.size)
         return self._position
 
     def readinto(self, buffer: Any) -> int:

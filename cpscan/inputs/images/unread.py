@@ -15,6 +15,7 @@ from cpscan.model.words import some
 _DEPLOYED = re.compile(
     r".*/(?:webapps|deployments|dropins|apps|autodeploy)/(?:[^/]+\.[we]ar$|[^/]+(?=/WEB-INF/(?:classes|lib)/))"
 )
+_ARCHIVES = (".jar", ".war", ".ear")
 _OF_THE_SYSTEM = ("/usr/lib/jvm/", "/usr/share/ca-certificates-java/")
 
 
@@ -23,7 +24,12 @@ def unread_code(root: str, launches: Sequence[Launch]) -> list[Gap]:
     read |= {jar for launch in launches for jar, _ in launch.misplaced}
     read |= {path for launch in launches for path in (*launch.vm.module_path, *launch.vm.boot_append)}
     homes = tuple(f"{launch.java_home}/" for launch in launches if launch.java_home)
-    found = [f"{place.rstrip('/')}/{name}" for place, names in files.walk(root) for name in names]
+    found = [
+        f"{place.rstrip('/')}/{name}"
+        for place, names in files.walk(root)
+        for name in names
+        if name.lower().endswith(_ARCHIVES) or "/WEB-INF/" in place
+    ]
     applications = dict.fromkeys(match[0] for match in map(_DEPLOYED.match, found) if match)
     passed_over = [x for x in applications if not any(path.startswith((f"{x}/", x + NESTED)) for path in read)]
     if passed_over:
@@ -32,7 +38,7 @@ def unread_code(root: str, launches: Sequence[Launch]) -> list[Gap]:
             f"follow; name the application itself: '{passed_over[0]}'"
         )
         return [Gap("archive-passed-over", message, tuple(passed_over))]
-    jars = dict.fromkeys(files.real_path(x) for x in found if x.lower().endswith((".jar", ".war", ".ear")))
+    jars = dict.fromkeys(files.real_path(x) for x in found if x.lower().endswith(_ARCHIVES))
     skipped = (*homes, *(root + folder for folder in _OF_THE_SYSTEM))
     unread = tuple(jar for jar in jars if jar not in read and not jar.startswith(skipped))
     message = "in the image, but on no path of its launch; if the program loads them, name them as IMAGE!/PATH"
