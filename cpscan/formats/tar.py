@@ -4,6 +4,7 @@ import io
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any, cast
 
 import deflate
@@ -11,11 +12,13 @@ import deflate
 from cpscan.formats import limits
 from cpscan.formats.source import Deferred, Memory, Slice, Source
 from cpscan.formats.tar_headers import Member, read_headers
+from cpscan.formats.tar_memory import LargeMemory
 from cpscan.formats.tar_signature import compression_of
 from cpscan.model.errors import InputError, LimitError
 
 _CHUNK = 1 << 20
 _BUFFER = 64 << 10
+_HUGE_PAGE = 2 << 20
 
 # From a file's name, size and first bytes: whether it is likely to be read, and so worth its room in memory.
 Keep = Callable[[str, int, bytes], bool]
@@ -57,20 +60,14 @@ class TarReader:
 
     def _unpack(self, stream: IO[bytes], member: Member, source: Source, label: str, keep: Keep) -> Source:
         head = _read_exactly(stream, min(member.size, _BUFFER))
-        is_kept = keep(member.name, member.size, head)
-        if is_kept:
+        rest = member.size - len(head)
+        if keep(member.name, member.size, head):
             self.hold(member.size)
-            if len(head) == member.size:
-                return Memory(head, source.stamp)
-        starts = range(len(head), member.size, _CHUNK)
-        chunks = (_read_exactly(stream, min(_CHUNK, member.size - start)) for start in starts)
-        if is_kept:
-            held = io.BytesIO()  # one large read would make several copies of a JDK's modules
-            held.write(head)
-            held.writelines(chunks)
-            return Memory(held.getvalue(), source.stamp)
+            if member.size >= _HUGE_PAGE:
+                return LargeMemory(chain([head], _chunks(stream, rest)), member.size, source.stamp)
+            return Memory(head + _read_exactly(stream, rest), source.stamp)
         checksum = deflate.crc32(head)
-        for chunk in chunks:
+        for chunk in _chunks(stream, rest):
             checksum = deflate.crc32(chunk, checksum)
         return Deferred(_Reread(self, source, label, member.start, member.size), member.size, checksum)
 
@@ -102,6 +99,10 @@ def _unpacks_too_far(label: str) -> LimitError:
         f"{label} unpacks to more than {limits.INFLATED_SIZE:,} bytes and "
         f"more than {limits.INFLATION} times its own size, which is the limit"
     )
+
+
+def _chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    return (_read_exactly(stream, min(_CHUNK, size - start)) for start in range(0, size, _CHUNK))
 
 
 def _read_exactly(stream: IO[bytes], size: int) -> bytes:

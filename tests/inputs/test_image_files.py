@@ -245,3 +245,10 @@ def test_entries_are_known_by_content_and_reach_a_spawned_worker(mounted, compre
     assert [x.digest() for x in first] == [x.digest() for x in same]
     assert not {x.digest() for x in first} & {x.digest() for x in other}
     assert [list(x.read_classes(x.classes)) for x in pickle.loads(pickle.dumps(first))] == [[b"v1"], [b"v1"]]
+
+
+def test_a_large_file_of_a_compressed_layer_is_whole_and_reaches_a_spawned_worker(mounted):
+    data = NOISE * ((3 << 20) // len(NOISE))
+    source = files.open_file(f"{mounted(image({'a.jar': data}, compression='zstd'))}/a.jar")
+    for copy in (source, pickle.loads(pickle.dumps(source))):
+        assert (copy.size, copy.read(0, copy.size + 1)) == (len(data), data)
