@@ -55,7 +55,8 @@ def test_every_format_shows_the_plan(repository, on_disk):
         cpscan.render(report)
     )
     assert json.loads(cpscan.render(report, "json"))["classpaths"][0]["plan"]["steps"][0]["text"] == step
-    assert all(f"1.        {step}" in cpscan.render(report, format) for format in ("markdown", "html"))
+    assert f"1.        {step}" in cpscan.render(report, "markdown")
+    assert f"<dt>1.</dt><dd>{step}" in cpscan.render(report, "html")
 
 
 def test_a_version_that_is_not_on_disk_is_named_and_not_proposed(repository, on_disk):
