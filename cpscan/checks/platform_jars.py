@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from cpscan.checks.entry_labels import names_of
-from cpscan.inputs.launches import PROVIDED
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Remedy
@@ -11,7 +10,7 @@ from cpscan.model.words import some
 
 
 def is_provided(entry: LoaderEntry) -> bool:
-    return entry.loader == PROVIDED
+    return entry.loader == "provided"
 
 
 def is_removable(entry: LoaderEntry) -> bool:
