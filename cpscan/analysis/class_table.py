@@ -30,15 +30,15 @@ class Platform:
     def __init__(self) -> None:
         self.shards: list[_PlatformShard] = []
         self.classes: dict[tuple[str, Entry, str], int] = {}
-        self._answers: dict[object, HashTable] = {}
+        self._answers: dict[object, dict[str, HashTable]] = {}
 
-    def answers(self, engine: Engine, loader: Loader) -> HashTable:
-        """What the loader finds for names that are on no class path. Launches that are set up alike share that."""
+    def answers(self, engine: Engine) -> dict[str, HashTable]:
+        """What each loader finds for names that are on no class path. Launches that are set up alike share that."""
         launch = engine.launch
         loaders = tuple((x.name, x.parent, x.delegation, x.parent_first) for x in launch.loaders)
         jdk = engine.jdk.home, *engine.jdk.modules
-        key = jdk, launch.vm, launch.compile_only, launch.application, loaders, loader.name
-        return self._answers.setdefault(key, HashTable())
+        key = jdk, launch.vm, launch.compile_only, launch.application, loaders
+        return self._answers.setdefault(key, {name: HashTable() for name in engine.loaders})
 
 
 class ClassTable:
@@ -55,6 +55,8 @@ class ClassTable:
         self.places: list[Place] = []  # by the core's number for each entry
         self._numbers: dict[Place, int] = {}
         self._modules = {"": 0}
+        self._loaders = {name: number for number, name in enumerate(engine.loaders)}
+        self._answers = platform.answers(engine)
         for place, shards in self.shards.items():
             traits = SUSPECT if self._may_be_refused(place) else 0
             for shard in shards:
@@ -67,7 +69,7 @@ class ClassTable:
     def _number(self, place: Place) -> int:
         if place not in self._numbers:
             module = self._modules.setdefault(place.module.name if place.module else "", len(self._modules))
-            self._numbers[place] = self.binding.add_entry(list(self.engine.loaders).index(place.loader), module)
+            self._numbers[place] = self.binding.add_entry(self._loaders[place.loader], module)
             self.places.append(place)
         return self._numbers[place]
 
@@ -79,7 +81,7 @@ class ClassTable:
     def _namespace(self, loader: Loader) -> Namespace:
         visible = self.engine.visible(loader)
         count = sum(len(place.entry.classes) for place, _ in visible)
-        namespace = Namespace(self.summary, count, self._platform.answers(self.engine, loader))
+        namespace = Namespace(self.summary, count, self._answers[loader.name])
         for place, passed_over in visible:
             first = self.shards[place][0].first_class
             hidden = {first + row for row in passed_over}
@@ -109,14 +111,11 @@ class ClassTable:
             ]
             holders = [self.engine.find(loader, name) for loader, name in questions]
             shards = list(self._read_platform([(x, name) for x, (_, name) in zip(holders, questions) if x]))
-            answers = {
-                name: self._platform.answers(self.engine, loader) for name, loader in self.engine.loaders.items()
-            }
             for ((loader, name_hash), types), (_, name), holder in zip(unasked.items(), questions, holders):
                 class_ = self.class_in(holder, name) if holder else MISSING
                 assert class_ is not None
                 if holder not in self.shards:
-                    answers[loader].put(name_hash, class_)
+                    self._answers[loader].put(name_hash, class_)
                 for type_ in types:
                     self.binding.type_class[type_] = class_
 

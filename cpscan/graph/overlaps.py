@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import groupby
 
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
@@ -37,8 +37,8 @@ class Overlaps:
     def _contested_by_loader(self) -> Iterator[tuple[Loader, str, list[Place]]]:
         """Each contested package, with each loader that holds it and that loader's own entries."""
         for package, places in self._engine.contested.items():
-            for name in dict.fromkeys(place.loader for place in places):
-                yield self._engine.loaders[name], package, [place for place in places if place.loader == name]
+            for name, own in groupby(places, key=lambda place: place.loader):
+                yield self._engine.loaders[name], package, list(own)
 
     @cached_property
     def shadows(self) -> Shadows:
@@ -98,16 +98,40 @@ class Overlaps:
     @cached_property
     def duplicates(self) -> dict[tuple[Place, Place], list[str]]:
         """The names that the loaders of two entries each define. The one nearer boot comes first."""
-        engine, pairs = self._engine, dict[tuple[Place, Place], list[str]]()
-        for package, places in engine.contested.items():
-            for one, other in combinations(places, 2) if places[0].loader != places[-1].loader else ():
-                if one.loader != other.loader and (names := self.live(one, package) & self.live(other, package)):
-                    pairs.setdefault((one, other), []).extend(names)
-            for place in (place for place in places if not engine.loaders[place.loader].built_in):
-                for jdk in (x for x in engine.suppliers(engine.loaders[place.loader], package) if x.jdk):
-                    if names := {name for name in self.live(place, package) if jdk.entry.has_class(name)}:
-                        pairs.setdefault((jdk, place), []).extend(names)
+        pairs: dict[tuple[Place, Place], list[str]] = {}
+        for package, places in self._engine.contested.items():
+            if places[0].loader != places[-1].loader:
+                for earlier, place, name in self._defined_again(package, places):
+                    pairs.setdefault((earlier, place), []).append(name)
+            for place in places:
+                for jdk, names in self._also_in_the_jdk(package, place):
+                    pairs.setdefault((jdk, place), []).extend(names)
         return pairs
+
+    def _defined_again(self, package: str, places: list[Place]) -> Iterator[tuple[Place, Place, str]]:
+        """Each definition, with that of the nearest ancestor and with the one before it.
+
+        That names every copy. Pairing all with all would give 124,750 findings for a class in 500 plugins.
+        """
+        definers: dict[str, dict[str, Place]] = {}  # of each name, by loader
+        for place in places:
+            ancestors = [loader.name for loader in reversed(self._engine.loaders[place.loader].lineage)]
+            for name in self.live(place, package):
+                by_loader = definers.setdefault(name, {})
+                inherited = next((by_loader[loader] for loader in ancestors if loader in by_loader), None)
+                latest = next(reversed(by_loader.values()), None)
+                for earlier in dict.fromkeys([inherited, latest]):
+                    if earlier and earlier.loader != place.loader:
+                        yield earlier, place, name
+                by_loader[place.loader] = place
+
+    def _also_in_the_jdk(self, package: str, place: Place) -> Iterator[tuple[Place, set[str]]]:
+        loader = self._engine.loaders[place.loader]
+        if loader.built_in:
+            return
+        for jdk in self._engine.suppliers(loader, package):
+            if jdk.jdk and (names := set(filter(jdk.entry.has_class, self.live(place, package)))):
+                yield jdk, names
 
 
 def _same_file(one: Place, other: Place) -> bool:

@@ -18,7 +18,7 @@ def differing_resources(
     engine: Engine, is_expected: Callable[[str], object], digest: Callable[[Entry, str], bytes]
 ) -> dict[tuple[Place, ...], list[str]]:
     """The names, by the entries that hold them in search order. Those that are expected to repeat are not read."""
-    parents = [loader.parent for loader in engine.loaders.values()]
+    parents = {loader.parent for loader in engine.loaders.values()}
     leaves = [loader for loader in engine.loaders.values() if loader not in parents]
     found: dict[tuple[Place, ...], list[str]] = {}
     for name, holders in sorted(_repeated(engine).items()):

@@ -156,20 +156,21 @@ class Engine:
         A row is an index into `entry.classes`. The entries that a build only compiles against are not among them.
         """
         if loader not in self._visible:
-            passed_over: dict[Place, set[int]] = {x: set() for x in self.places if self._may_take_from(loader, x)}
-            for package, places in self.contested.items():
+            passed_over: dict[Place, set[int]] = {place: set() for place in self._sources_of(loader)}
+            for package in self.contested.keys() & {x for place in passed_over for x in place.entry.packages}:
                 won = dict(self.winners(loader, package))
-                for place in filter(passed_over.__contains__, places):
+                for place in filter(passed_over.__contains__, self.contested[package]):
                     rows, taken = place.entry.packages[package], won.get(place, {})
                     if len(taken) < len(rows):
                         passed_over[place].update(set(rows.values()).difference(taken.values()))
             self._visible[loader] = list(passed_over.items())
         return self._visible[loader]
 
-    def _may_take_from(self, loader: Loader, place: Place) -> bool:
-        # The platform loader also hands a module's packages down to the app loader.
-        asks_any_module = place.module is not None and loader.parent is not None
-        return bool(place.entry.classes) and (asks_any_module or self.is_ancestor(place.loader, loader.name))
+    def _sources_of(self, loader: Loader) -> list[Place]:
+        places = [place for above in loader.lineage for place in above.modules + above.path]
+        if loader.parent and self.loaders["app"] not in loader.lineage:
+            places += self.loaders["app"].modules  # the platform loader hands a module's packages down
+        return [place for place in places if not place.jdk and place.entry.classes]
 
     def copies(self, loader: Loader, name: str) -> list[Place]:
         """Every copy that the loader or its ancestors hold, tried or not, in search order."""

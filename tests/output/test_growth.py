@@ -1,12 +1,11 @@
 """The work of every format grows in step with the number of findings."""
 
-import sys
-
 import pytest
 
 from cpscan.model.finding import Remedy
 from cpscan.output import FORMATS, render
 from tests.gate.models import judged, missing, shadowed
+from tests.support.work import lines_run
 
 SHAPES = {
     "in one jar": lambda n: missing("a", f"lib.Text.m{n}", message=f"m{n}"),
@@ -17,26 +16,8 @@ SHAPES = {
 }
 
 
-def lines_run(report, format):
-    """Lines of Python, which unlike seconds are the same on every run."""
-    lines = 0
-
-    def trace(frame, event, argument):
-        nonlocal lines
-        lines += event == "line"
-        return trace if "cpscan" in frame.f_globals.get("__name__", "") else None
-
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        render(report, format)
-    finally:
-        sys.settrace(earlier)
-    return lines
-
-
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 @pytest.mark.parametrize("format", FORMATS)
 def test_twice_the_findings_take_twice_the_work(format, shape):
-    few, many = (lines_run(judged(*map(shape, range(size))), format) for size in (300, 600))
+    few, many = (lines_run(render, judged(*map(shape, range(size))), format) for size in (300, 600))
     assert many < 2.2 * few
