@@ -163,7 +163,7 @@ class ClassTable:
         return self.engine.loaders[self.place_of(class_).loader]
 
     def class_of_site(self, site: int) -> int:
-        return self.summary.member_class[self.summary.method_of(site)]
+        return self.summary.class_of_site(site)
 
     def file(self, class_: int) -> ClassFile | None:
         return self._store.file(self.place_of(class_).entry, self.name(class_))

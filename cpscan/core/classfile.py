@@ -3,7 +3,7 @@
 from typing import Final, NamedTuple, final
 
 from librt.strings import read_u16_be, read_u32_be
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from cpscan.core.columns import Column
 from cpscan.model.errors import FormatError
@@ -63,12 +63,19 @@ class Member(NamedTuple):
     number: int  # its place among the class's fields and methods, fields first
 
 
-class Handler(NamedTuple):
-    start_pc: int
-    end_pc: int
-    handler_pc: int
-    catch_type: int  # 0 for `finally`
-    caught: str  # its name; Throwable for `finally`
+@final
+class Handler:
+    """A row of a method's exception table."""
+
+    def __init__(self, file: "ClassFile", at: i64) -> None:
+        self.start_pc: Final = file.u2(at)
+        self.end_pc: Final = file.u2(at + 2)
+        self.handler_pc: Final = file.u2(at + 4)
+        self.catch_type: Final = file.u2(at + 6)  # 0 for `finally`
+        self.caught: Final = file.class_name(self.catch_type) if self.catch_type else "java/lang/Throwable"
+
+    def covers(self, pc: i64) -> bool:
+        return self.start_pc <= pc < self.end_pc
 
 
 @final
@@ -86,6 +93,7 @@ class ClassFile:
         self.header: i64 = self._constants[self.constant_count]
         self.field_count: i64 = 0
         self.attributes_offset: i64 = 0
+        self._fields: list[Member] | None = None
         self._spelt_out: list[Member] | None = None
         try:
             self._find_members()
@@ -252,7 +260,9 @@ class ClassFile:
 
     @property
     def fields(self) -> list[Member]:
-        return [self.member(number) for number in range(self.field_count)]
+        if self._fields is None:
+            self._fields = [self.member(number) for number in range(self.field_count)]
+        return self._fields
 
     @property
     def methods(self) -> list[Member]:
@@ -304,6 +314,7 @@ class ClassFile:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Code:
     """A method's Code attribute (JVMS 4.7.3)."""
 
@@ -314,7 +325,6 @@ class Code:
         if code_length == 0 or code_length > _LONGEST_CODE or code_end + 4 > attribute_end:
             raise FormatError(f"Invalid method Code length {code_length}")
         self.file: Final = file
-        self.max_locals: i64 = file.u2(at + 2)
         self.bytecode: Final = file.data[at + 8 : code_end]
         self.handler_count: i64 = file.u2(code_end)
         self._exception_table: i64 = code_end + 2
@@ -333,13 +343,7 @@ class Code:
 
     @property
     def handlers(self) -> list[Handler]:
-        rows = []
-        for handler in range(self.handler_count):
-            end_pc = self.file.u2(self._exception_table + 8 * handler + 2)
-            catch_type = self.catch_type(handler)
-            caught = self.file.class_name(catch_type) if catch_type else "java/lang/Throwable"
-            rows.append(Handler(self.start_pc(handler), end_pc, self.handler_pc(handler), catch_type, caught))
-        return rows
+        return [Handler(self.file, self._exception_table + 8 * number) for number in range(self.handler_count)]
 
 
 def version_of(data: bytes) -> tuple[int, int]:

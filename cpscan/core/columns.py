@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import append, extend, vec
-from mypy_extensions import i32, i64
+from mypy_extensions import i32, i64, u8
 
 # Numbers that stand beside an i64 in a conditional expression must be typed so, or mypyc makes objects of both.
 NONE: Final[i64] = -1  # in place of a row
@@ -54,7 +54,7 @@ class Column:
     def to_bytes(self) -> bytes:
         return bytes(memoryview(self._items))
 
-    def reserve(self, length: i64, growth: float) -> None:
+    def _reserve(self, length: i64, growth: float) -> None:
         if length > self._capacity:
             self._capacity = _capacity_for(length, growth)
             self._items = extend(vec[i32](capacity=self._capacity), self._items)
@@ -62,12 +62,38 @@ class Column:
     def extend_from(self, data: memoryview, offset: i64, growth: float) -> None:
         """Append the numbers that `to_bytes` gave, each raised by `offset`."""
         first = len(self._items)
-        self.reserve(first + len(data) // 4, growth)
+        self._reserve(first + len(data) // 4, growth)
         items = extend(self._items, data.cast("i"))
         self._items = items
         if offset:
             for row in range(first, len(items)):
                 items[row] += i32(offset)
+
+
+@final
+class ByteColumn:
+    """A list of numbers below 256."""
+
+    def __init__(self, length: i64 = 0) -> None:
+        self._items = vec[u8]([u8(0)] * length)
+
+    def __len__(self) -> i64:
+        return len(self._items)
+
+    def __getitem__(self, row: i64) -> i64:
+        return i64(self._items[row])
+
+    def __setitem__(self, row: i64, value: i64) -> None:
+        self._items[row] = u8(value)
+
+    def append(self, value: i64) -> None:
+        self._items = append(self._items, u8(value))
+
+    def resized(self, length: i64) -> "ByteColumn":
+        """A copy, filled up to `length` with zeros."""
+        copy = ByteColumn()
+        copy._items = extend(extend(vec[u8](capacity=length), self._items), bytes(length - len(self._items)))
+        return copy
 
 
 @final

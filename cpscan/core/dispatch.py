@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from cpscan.core.classfile import ABSTRACT, FINAL, PRIVATE, PROTECTED, PUBLIC, STATIC
-from cpscan.core.columns import NONE, Column, HashTable, Lists
+from cpscan.core.columns import NONE, HashTable, Lists, WideColumn
 from cpscan.core.exposure import without_general_handlers
 from cpscan.core.hashing import mix
 from cpscan.core.links import Links
@@ -24,7 +24,7 @@ class Dispatch:
         self._steps: Final = steps
         self._calls: Final = Lists(class_count)  # on each class, as steps
         self._instances: Final = Lists(class_count)  # of each class or a subtype, as steps
-        self._is_called: Final = Column(class_count)
+        self._called_bits: Final = WideColumn(class_count)  # a bit for each signature, to spare most look-ups
         self._called: Final = HashTable(class_count)  # the exposure, by class and signature
 
     def note_call(self, reference: i64, cause: Cause) -> None:
@@ -33,12 +33,13 @@ class Dispatch:
         owner = self._links.binding.owner(reference)
         signature = self._summary.reference_signature[reference]
         exposure = cause.exposure
+        bit = i64(1) << (signature >> 32) % 63
         for row in range(hierarchy.first_ancestor[owner], hierarchy.end_ancestor[owner]):
-            if self._is_called[hierarchy.ancestors[row]]:
+            if self._called_bits[hierarchy.ancestors[row]] & bit:
                 exposure &= ~self._called.get(mix(signature, hierarchy.ancestors[row]), 0)
             if exposure == 0:
                 return
-        self._is_called[owner] = 1
+        self._called_bits[owner] |= bit
         key = mix(signature, owner)
         self._called.put(key, self._called.get(key, 0) | cause.exposure)
         self._steps.add(Event.DISPATCH, reference, cause)
@@ -89,7 +90,7 @@ class Dispatch:
         exposure &= steps.exposure[instance]
         if event == Event.FAIL_CALL and exposure:
             steps.add(event, receiver, Cause(exposure, steps.site[call], steps.parent[call], instance, Edge.DISPATCH))
-        elif exposure and summary.has_sites(selected) and steps.adds_to(event, selected, exposure):
+        elif exposure and summary.has_sites(selected):
             steps.mark(event, selected, Cause(exposure, steps.site[call], steps.parent[call], instance, Edge.DISPATCH))
 
     def _may_override(self, method: i64, overridden: i64) -> bool:

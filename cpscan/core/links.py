@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from cpscan.core.binding import MISSING, OPAQUE
 from cpscan.core.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE, PROTECTED, PUBLIC, STATIC
-from cpscan.core.columns import NONE, Column, WideColumn
+from cpscan.core.columns import NONE, ByteColumn, Column, WideColumn
 from cpscan.core.hashing import hash_text, mix
 from cpscan.core.hierarchy import Hierarchy
 from cpscan.core.resolution import resolve_field, resolve_method
@@ -49,7 +49,7 @@ class Links:
         self.binding: Final = hierarchy.binding
         self.summary: Final = summary
         self.member: Final[Column] = Column(count, NONE) if earlier is None else earlier.member.resized(count, NONE)
-        self.fault: Final[Column] = Column(count) if earlier is None else earlier.fault.resized(count, Fault.NONE)
+        self.fault: Final[ByteColumn] = ByteColumn(count) if earlier is None else earlier.fault.resized(count)
         # By a shard's first class: the method, site and fault of each site that fails.
         self.faulty_sites: Final[dict[int, list[tuple[int, int, int]]]] = {}
         self.resolved_count: i64 = 0
@@ -149,8 +149,7 @@ class Links:
         for class_ in range(i64(shard.first_class), i64(shard.end_class)):
             if not self.hierarchy.loads(class_):
                 continue
-            first = summary.first_site[summary.first_member[class_]]
-            for site in range(first, summary.first_site[summary.first_member[class_ + 1]]):
+            for site in range(summary.first_site_in(class_), summary.first_site_in(class_ + 1)):
                 if self.fault[summary.site_reference[site]] != Fault.NONE:
                     fault = self.fault_for(class_, summary.site_reference[site])
                     if fault != Fault.NONE:

@@ -2,9 +2,9 @@
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
-from cpscan.core.columns import NONE, Column
+from cpscan.core.columns import NONE, ByteColumn, Column
 from cpscan.core.exposure import UNGUARDED, Guard, behind
 from cpscan.core.summary import CONDITIONAL
 
@@ -72,6 +72,7 @@ def level_at(level: i64, position: i64, guard: i64, exposure: i64) -> i64:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)  # millions are made, one after another
 class Cause:
     """Why a step happens: a site, in the run of a method that is itself a step."""
 
@@ -89,35 +90,43 @@ class Steps:
     that exposes a throwable is the surest way to an unhandled failure of that kind."""
 
     def __init__(self, subject_counts: list[int]) -> None:
-        self.event: Final = Column()
+        self.event: Final = ByteColumn()
         self.subject: Final = Column()
-        self.level: Final = Column()
+        self.level: Final = ByteColumn()
         self.exposure: Final = Column()
         self.site: Final = Column()
         self.parent: Final = Column()
         self.premise: Final = Column()
-        self.edge: Final = Column()
+        self.edge: Final = ByteColumn()
         self.present_level: i64 = Level.DIRECT
         self._earlier: Final = Column()  # the step before, of the same event and subject
         self._first_mark: Final = Column(1)
         for count in subject_counts:
-            self._first_mark.append(self._first_mark[len(self._first_mark) - 1] + 2 * count)
-        # For each subject: all that its steps expose, then its last step plus one.
+            self._first_mark.append(self._first_mark[len(self._first_mark) - 1] + count)
+        # For each subject: its last step plus one, doubled. The low bit says that its steps expose everything.
         self._marks: Final = Column(self._first_mark[len(subject_counts)])
 
     def __len__(self) -> i64:
         return len(self.event)
 
-    def adds_to(self, event: i64, subject: i64, exposure: i64) -> bool:
-        return exposure & ~self._marks[self._first_mark[event] + 2 * subject] != 0
+    def exposed(self, event: i64, subject: i64) -> i64:
+        """All that the subject's steps expose."""
+        if self._marks[self._first_mark[event] + subject] & 1:
+            return UNGUARDED
+        exposure: i64 = 0
+        step = self.last(event, subject)
+        while step != NONE:
+            exposure |= self.exposure[step]
+            step = self._earlier[step]
+        return exposure
 
     def mark(self, event: i64, subject: i64, cause: Cause) -> None:
         """Add the step, unless earlier ones of the subject expose all that it does."""
-        at = self._first_mark[event] + 2 * subject
-        if cause.exposure & ~self._marks[at]:
-            self._marks[at] |= cause.exposure
-            self._append(event, subject, cause, self._marks[at + 1] - 1)
-            self._marks[at + 1] = len(self.event)
+        exposed = self.exposed(event, subject)
+        if cause.exposure & ~exposed:
+            self._append(event, subject, cause, self.last(event, subject))
+            is_complete: i64 = 1 if exposed | cause.exposure == UNGUARDED else 0
+            self._marks[self._first_mark[event] + subject] = len(self.event) << 1 | is_complete
 
     def add(self, event: i64, subject: i64, cause: Cause) -> None:
         self._append(event, subject, cause, NONE)
@@ -137,7 +146,7 @@ class Steps:
         return Cause(self.exposure[step], self.site[step], self.parent[step], self.premise[step], self.edge[step])
 
     def last(self, event: i64, subject: i64) -> i64:
-        return self._marks[self._first_mark[event] + 2 * subject + 1] - 1
+        return (self._marks[self._first_mark[event] + subject] >> 1) - 1
 
     def earlier(self, step: i64) -> i64:
         return self._earlier[step]

@@ -18,6 +18,7 @@ from cpscan.core.summary import (
     FINDS_MEMBERS,
     HAS_DEFAULT_METHODS,
     HAS_FINAL_METHODS,
+    HAS_SITES,
     INITIALISER,
     MALFORMED,
     METHOD,
@@ -137,6 +138,9 @@ class Summariser:
             summary.member_signature.append(signature)
             summary.member_flags.append(flags)
             self._add_body(file, number, NO_CLASS if flags & STATIC else this)
+            member = len(summary.member_flags) - 1
+            if summary.first_site[member] < len(summary.site_reference):
+                summary.member_flags[member] |= HAS_SITES
             summary.first_site.append(len(summary.site_reference))
         return class_flags
 

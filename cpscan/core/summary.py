@@ -30,6 +30,7 @@ SETS_PROPERTIES: Final = 1 << 25
 METHOD: Final = 1 << 16
 INITIALISER: Final = 1 << 17  # <init> or <clinit>
 NEVER_RETURNS: Final = 1 << 18
+HAS_SITES: Final = 1 << 19
 
 # Beside a site's offset in its method
 CONDITIONAL: Final = 1  # a branch may skip it
@@ -82,7 +83,14 @@ class Shard(NamedTuple):
     end_reference: int
 
 
-_FEW_MEMBERS: Final = 8
+_FEW_MEMBERS: Final = 4
+# A slot holds a member's number in its class, below some bits of its signature. Those rule out most other members.
+_NUMBER_BITS: Final = 0x1FFFF
+_SIGNATURE_BITS: Final = 0x7FFE_0000
+
+
+def _mark_of(signature: i64) -> i64:
+    return signature >> 32 & _SIGNATURE_BITS
 
 
 @final
@@ -163,6 +171,7 @@ class Summary:
             (self.site_position, 0),
             (self.reference_type, types),
             (self.reference_use, 0),
+            (self._member_slots, 0),
         ]
 
     def _wide_columns(self) -> list[WideColumn]:
@@ -175,6 +184,9 @@ class Summary:
 
     def pack(self) -> list[bytes]:
         """The form in which a summary is cached, sent between processes, and appended to another."""
+        self._member_slots.grow(2 * len(self.member_flags), NONE)
+        for class_ in range(len(self.class_type)):
+            self._fill_member_slots(class_)
         narrow = [column.to_bytes()[4 if self._starts_with_zero(column) else 0 :] for column, _ in self._layout()]
         return [*narrow, *[column.to_bytes() for column in self._wide_columns()], self.letters.getvalue()]
 
@@ -189,10 +201,6 @@ class Summary:
         for wide in self._wide_columns():
             wide.extend_from(next(parts), growth)
         self.letters.write(bytes(next(parts)))
-        self._member_slots.reserve(2 * len(self.member_flags), growth)
-        self._member_slots.grow(2 * len(self.member_flags), NONE)
-        for class_ in range(first_class, len(self.class_type)):
-            self._fill_member_slots(class_)
         end_class = len(self.class_type)
         return Shard(first_class, end_class, first_type, len(self.type_hash), first_reference, len(self.reference_type))
 
@@ -201,14 +209,18 @@ class Summary:
         end = self.first_member[class_ + 1]
         if end - first > _FEW_MEMBERS:
             for member in range(first, end):
-                self._member_slots[self._slot(first, end, self.member_signature[member])] = member
+                signature = self.member_signature[member]
+                self._member_slots[self._slot(first, end, signature)] = _mark_of(signature) | (member - first)
 
     def _slot(self, first: i64, end: i64, signature: i64) -> i64:
         """The slot that has the member of this signature, or the free one where it would be."""
         slot = 2 * first + (((signature & 0xFFFF_FFFF) * 2 * (end - first)) >> 32)
         while True:
-            member = self._member_slots[slot]
-            if member == NONE or self.member_signature[member] == signature:
+            held = self._member_slots[slot]
+            if held == NONE:
+                return slot
+            may_be_it = held & _SIGNATURE_BITS == _mark_of(signature)
+            if may_be_it and self.member_signature[first + (held & _NUMBER_BITS)] == signature:
                 return slot
             slot = slot + 1 if slot + 1 < 2 * end else 2 * first
 
@@ -217,7 +229,8 @@ class Summary:
         first = self.first_member[class_]
         end = self.first_member[class_ + 1]
         if end - first > _FEW_MEMBERS:
-            return self._member_slots[self._slot(first, end, signature)]
+            held = self._member_slots[self._slot(first, end, signature)]
+            return NONE if held == NONE else first + (held & _NUMBER_BITS)
         for member in range(first, end):
             if self.member_signature[member] == signature:
                 return member
@@ -246,6 +259,13 @@ class Summary:
                 high = middle
         return low
 
+    def class_of_site(self, site: i64) -> i64:
+        return self.member_class[self.method_of(site)]
+
+    def first_site_in(self, class_: i64) -> i64:
+        """The next class's is where this one's sites end."""
+        return self.first_site[self.first_member[class_]]
+
     def members_of(self, class_: i64) -> range:
         return range(self.first_member[class_], self.first_member[class_ + 1])
 
@@ -260,7 +280,7 @@ class Summary:
         return True
 
     def has_sites(self, method: i64) -> bool:
-        return self.first_site[method] < self.first_site[method + 1]
+        return self.member_flags[method] & HAS_SITES != 0
 
     def sites_of(self, method: i64) -> range:
         return range(self.first_site[method], self.first_site[method + 1])

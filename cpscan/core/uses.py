@@ -7,7 +7,7 @@ from mypy_extensions import i64
 from cpscan.core import bytecode as op
 from cpscan.core.assignments import Outcome, failing_assignments
 from cpscan.core.classfile import FINAL, PRIVATE, ClassFile
-from cpscan.core.columns import NONE, Column
+from cpscan.core.columns import NONE, ByteColumn
 from cpscan.core.jdk_methods import CLASS_INITIALISER
 from cpscan.core.links import Fault, Links
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Shard, Use
@@ -23,12 +23,12 @@ class GuardableUses:
         self.of_class: Final[dict[int, list[int]]] = {}
         self.of_member: Final[dict[int, list[int]]] = {}
         self._links: Final = links
-        self._state: Final = Column(len(links.binding.class_entry))
+        self._state: Final = ByteColumn(len(links.binding.class_entry))
         self._open_members: Final[set[int]] = set()
         for class_ in classes:
             self._state[class_] = 1
         for shard in shards:
-            if self._names_any(shard):
+            if _names_any(links, shard, self._state):
                 for user in range(i64(shard.first_class), i64(shard.end_class)):
                     self._note_uses(user)
         for class_ in classes:
@@ -37,18 +37,9 @@ class GuardableUses:
         for member in self._open_members:
             self.of_member.pop(member, None)
 
-    def _names_any(self, shard: Shard) -> bool:
-        for type_ in range(i64(shard.first_type), i64(shard.end_type)):
-            class_ = self._links.binding.type_class[type_]
-            if class_ >= 0 and self._state[class_]:
-                return True
-        return False
-
     def _note_uses(self, user: i64) -> None:
         summary = self._links.summary
-        for site in range(
-            summary.first_site[summary.first_member[user]], summary.first_site[summary.first_member[user + 1]]
-        ):
+        for site in range(summary.first_site_in(user), summary.first_site_in(user + 1)):
             reference = summary.site_reference[site]
             owner = self._links.binding.owner(reference)
             if owner < 0 or not self._state[owner] or summary.use_of(reference) >= Use.NAME:
@@ -150,23 +141,50 @@ def references_with(links: Links, shard: Shard, first_use: i64, last_use: i64) -
     return references
 
 
-def sites_on(links: Links, classes: set[int]) -> list[int]:
-    """The sites, in classes that load, whose references resolve on one of these classes."""
-    summary = links.summary
-    wanted = Column(len(links.binding.class_entry))
+def sites_on(links: Links, classes: set[int], members: set[int] | None = None) -> list[int]:
+    """The sites, in classes that load, whose references resolve on one of these classes, and to one of `members`."""
+    if not classes:
+        return []
+    is_wanted = ByteColumn(len(links.binding.class_entry))
     for class_ in classes:
-        wanted[class_] = 1
+        is_wanted[class_] = 1
     sites: list[int] = []
     for shard in links.binding.shards:
-        for user in range(i64(shard.first_class), i64(shard.end_class)):
-            if not links.hierarchy.loads(user):
-                continue
-            for site in range(
-                summary.first_site[summary.first_member[user]], summary.first_site[summary.first_member[user + 1]]
-            ):
-                owner = links.binding.owner(summary.site_reference[site])
-                if owner >= 0 and wanted[owner] and not links.is_broken(summary.site_reference[site]):
-                    sites.append(site)
+        references = _references_to(links, shard, is_wanted) if _names_any(links, shard, is_wanted) else []
+        if members is not None:
+            references = [reference for reference in references if links.member[reference] in members]
+        if references:
+            sites += _sites_with(links, shard, references)
+    return sites
+
+
+def _names_any(links: Links, shard: Shard, is_wanted: ByteColumn) -> bool:
+    for type_ in range(i64(shard.first_type), i64(shard.end_type)):
+        class_ = links.binding.type_class[type_]
+        if class_ >= 0 and is_wanted[class_]:
+            return True
+    return False
+
+
+def _references_to(links: Links, shard: Shard, is_wanted: ByteColumn) -> list[int]:
+    references: list[int] = []
+    for reference in range(i64(shard.first_reference), i64(shard.end_reference)):
+        owner = links.binding.owner(reference)
+        if owner >= 0 and is_wanted[owner] and not links.is_broken(reference):
+            references.append(reference)
+    return references
+
+
+def _sites_with(links: Links, shard: Shard, references: list[int]) -> list[int]:
+    summary = links.summary
+    first: i64 = shard.first_reference
+    is_wanted = ByteColumn(shard.end_reference - first)
+    for reference in references:
+        is_wanted[reference - first] = 1
+    sites: list[int] = []
+    for site in range(summary.first_site_in(shard.first_class), summary.first_site_in(shard.end_class)):
+        if is_wanted[summary.site_reference[site] - first] and links.hierarchy.loads(summary.class_of_site(site)):
+            sites.append(site)
     return sites
 
 

@@ -133,14 +133,17 @@ class Equivalence:
             return False
         offsets: list[tuple[int, int]] = []
         for handler, other_handler in zip(code.handlers, other.handlers):
-            start_pc, end_pc, handler_pc, catch_type, _ = handler
-            other_start_pc, other_end_pc, other_handler_pc, other_catch_type, _ = other_handler
+            catch_type, other_catch_type = handler.catch_type, other_handler.catch_type
             if catch_type == 0 or other_catch_type == 0:  # it catches everything
                 if catch_type != other_catch_type:
                     return False
             elif not self.same_constant(catch_type, other_catch_type):
                 return False
-            offsets += [(start_pc, other_start_pc), (end_pc, other_end_pc), (handler_pc, other_handler_pc)]
+            offsets += [
+                (handler.start_pc, other_handler.start_pc),
+                (handler.end_pc, other_handler.end_pc),
+                (handler.handler_pc, other_handler.handler_pc),
+            ]
         return _all_correspond(offsets, counterpart)
 
 

@@ -15,7 +15,9 @@ def parse_xml(data: bytes, name: str, *, recover: bool = False) -> Xml:
     """The root element. Tags lose their namespaces, which vary with each schema's version."""
     from lxml import etree
 
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, recover=recover)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_blank_text=True, recover=recover
+    )
     try:
         root = etree.fromstring(data.lstrip(), parser) if data.strip() else None
     except etree.XMLSyntaxError as error:

@@ -126,8 +126,9 @@ def _feed(pipe: "Connection", jobs: deque[tuple[int, Any]], answers: SimpleQueue
                 number, job = jobs.popleft()
                 pipe.send(job)
                 answers.put((number, pipe.recv_bytes()))
-        except IndexError:  # no job is left
-            pass
+        except IndexError:  # no job is left, so the worker can give its memory back
+            with contextlib.suppress(OSError):
+                pipe.send(None)
         except (EOFError, OSError, MemoryError):
             answers.put(None)
 
@@ -136,9 +137,8 @@ def _serve(pipe: "Connection", work: Callable[[Any, Any], object], shared: objec
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with contextlib.suppress(EOFError, OSError):  # the parent has no more work, or is gone
-        while True:
-            job = pipe.recv()
+    with contextlib.suppress(EOFError, OSError):  # the parent is gone
+        while (job := pipe.recv()) is not None:
             try:
                 answer = pickle.dumps(work(shared, job))
             except Exception as error:

@@ -43,7 +43,7 @@ def as_we_say(file):
             for body in (code.bytecode for code in codes)
             for at in bytecode.offsets(body)
         ],
-        "handlers": [handler[:3] for code in codes for handler in code.handlers],
+        "handlers": [(x.start_pc, x.end_pc, x.handler_pc) for code in codes for x in code.handlers],
     }
 
 

@@ -2,9 +2,11 @@
 
 import re
 from functools import cached_property, reduce
+from typing import Final
 
 from msgspec.structs import replace
 
+from cpscan.analysis.conditions.body import Body
 from cpscan.analysis.conditions.environment import Environment
 from cpscan.analysis.conditions.method_run import MethodRun, Program, State, constant, join, unknown_from
 from cpscan.analysis.conditions.values import (
@@ -21,7 +23,7 @@ from cpscan.analysis.conditions.values import (
 from cpscan.analysis.failures.throwables import THROWABLE_OF_FAULT
 from cpscan.analysis.linking import Linking
 from cpscan.core import bytecode as op
-from cpscan.core.classfile import FINAL, PRIVATE, STATIC, VOLATILE, ClassFile, Code, Handler, Member
+from cpscan.core.classfile import FINAL, PRIVATE, STATIC, VOLATILE, ClassFile, Handler, Member
 from cpscan.core.columns import NONE
 from cpscan.core.hashing import signature_of
 from cpscan.core.links import Fault
@@ -36,8 +38,9 @@ DEPTH = 8
 _HANDLER_DEPTH = 3
 _CLASS_NAME = re.compile(r"[a-z][\w$]*(?:\.[\w$]+)*\.[A-Z][\w$]*")
 _RUN = signature_of("run", "()Ljava/lang/Object;")
-_EXIT = signature_of("exit", "(I)V")
-_SCALA_NON_FATAL = "scala/util/control/NonFatal$"
+_EXIT: Final = signature_of("exit", "(I)V")
+_SCALA_NON_FATAL: Final = "scala/util/control/NonFatal$"
+_ANY_THROWABLE: Final = ANYTHING.throws
 _BOOLEANS = {"TRUE": 1, "FALSE": 0}
 
 _Fields = dict[str, Value]
@@ -53,27 +56,37 @@ class Evaluator:
         self._summary = linking.summary
         self._outcomes: dict[object, tuple[Outcome, _Fields, int]] = {}  # with the depth that each took
         self._recoveries: dict[tuple[int, int, str], bool] = {}
-        self._handlers: dict[int, list[Handler]] = {}
+        self._bodies: dict[int, Body | None] = {}
         self._fields: dict[int, tuple[Member, list[int]]] = {}
+        self._classes: dict[tuple[int, str], int | None] = {}  # by loader and name
         self._least_depth = DEPTH  # that was left, since the outermost unfinished call began
 
     def handlers_of(self, method: int) -> list[Handler]:
-        if method not in self._handlers:
-            code = self._code_of(method)
-            self._handlers[method] = code.handlers if code else []
-        return self._handlers[method]
+        body = self._body_of(method)
+        return body.handlers if body else []
 
-    def _code_of(self, method: int) -> Code | None:
-        class_ = self._summary.member_class[method]
-        file = self._table.file(class_) if self.linking.binding.is_linked(class_) else None
-        return file.code(method - self._summary.first_member[class_]) if file else None
+    def _body_of(self, method: int) -> Body | None:
+        if method not in self._bodies:
+            class_ = self._summary.member_class[method]
+            file = self._table.file(class_) if self.linking.binding.is_linked(class_) else None
+            code = file.code(method - self._summary.first_member[class_]) if file else None
+            self._bodies[method] = Body(code) if code else None
+        return self._bodies[method]
+
+    def class_named(self, name: str, user: int) -> int | None:
+        """None unless the user's loader can load it."""
+        key = int(self.linking.binding.loader_of(user)), name
+        if key not in self._classes:
+            class_ = self._table.find(self._table.loader_of(user), name)
+            self._classes[key] = class_ if class_ is not None and self.linking.hierarchy.loads(class_) else None
+        return self._classes[key]
 
     def run(self, method: int, depth: int, state: State, start: int = 0) -> "tuple[MethodRun, _Frame] | None":
         """None if the method has no code that can be followed."""
         frame = _Frame(self, method, depth)
         try:
-            if code := self._code_of(method):
-                run = MethodRun(frame, self._summary.member_class[method], code)
+            if body := self._body_of(method):
+                run = MethodRun(frame, self._summary.member_class[method], body)
                 run.run(start, state)
                 return run, frame
         except (IndexError, ValueError, FormatError):
@@ -228,7 +241,7 @@ class _Frame(Program):
     def _field(self, use: Use) -> Value:
         if use.owner == "java/lang/Boolean":
             return _BOOLEANS.get(use.name, Known.NOTHING)
-        owner = self._class_named(use.owner, use.user)
+        owner = self._evaluator.class_named(use.owner, use.user)
         field = (
             NONE
             if owner is None
@@ -257,12 +270,12 @@ class _Frame(Program):
         never_returns = method != NONE and self._summary.member_flags[method] & NEVER_RETURNS
         if never_returns or (method != NONE and use.descriptor.endswith("V") and self._exits(method)):
             return Outcome(None, ANYTHING.throws)
-        return Outcome(use, ANYTHING.throws)
+        return Outcome(use, _ANY_THROWABLE)
 
     def _exits(self, method: int) -> bool:
         """Whether it is sure to call System.exit. The compiler puts a `return` after that all the same."""
         summary = self._summary
-        for site in summary.sites_of(method):
+        for site in range(summary.first_site[method], summary.first_site[method + 1]):
             if summary.site_position[site] & (CONDITIONAL | MAY_BE_GUARDED):
                 continue
             reference = summary.site_reference[site]
@@ -318,7 +331,7 @@ class _Frame(Program):
 
     def _target(self, use: Use, arguments: tuple[Value, ...]) -> int:
         """The one method that the call can run, or NONE."""
-        owner = self._class_named(use.owner, use.user)
+        owner = self._evaluator.class_named(use.owner, use.user)
         if owner is None:
             return NONE
         signature = signature_of(use.name, use.descriptor)
@@ -331,13 +344,9 @@ class _Frame(Program):
             return max(select_method(self._linking.hierarchy, arguments[0].class_, signature), NONE)
         return NONE
 
-    def _class_named(self, name: str, user: int) -> int | None:
-        class_ = self._table.find(self._table.loader_of(user), name)
-        return class_ if class_ is not None and self._linking.hierarchy.loads(class_) else None
-
     def linking_throws(self, pc: int) -> Thrown | None:
         summary = self._summary
-        handlers = [x for x in self._evaluator.handlers_of(self._method) if x.start_pc <= pc < x.end_pc]
+        handlers = [x for x in self._evaluator.handlers_of(self._method) if x.covers(pc)]
         # Asking whether a handler recovers runs code at a lesser depth, which therefore may not ask in its turn.
         for site in summary.sites_at(self._method, pc) if self._evaluator.has_depth(self._depth) else ():
             fault = sure_fault(self._linking.links, self._class, site)
@@ -350,7 +359,7 @@ class _Frame(Program):
         return None
 
     def instance(self, name: str) -> Value:
-        class_ = self._class_named(name, self._class)
+        class_ = self._evaluator.class_named(name, self._class)
         return Known.NOT_NULL if class_ is None else Instance(class_)
 
     def is_instance(self, value: Value, name: str) -> Value:

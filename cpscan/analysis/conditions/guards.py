@@ -43,6 +43,7 @@ class SiteGuards:
         ran = self._evaluator.run(method, DEPTH, State({}, []))
         if ran is None:
             return
+        handlers = self._evaluator.handlers_of(method)
         by_handlers: dict[tuple[Handler, ...], int] = {}
         for site in summary.sites_of(method):
             if not summary.site_position[site] & MAY_BE_GUARDED:
@@ -50,7 +51,7 @@ class SiteGuards:
             pc = summary.pc_of(site)
             is_sure = ran[0].live.get(pc)
             guard = Guard.DEAD if is_sure is None else Guard.NONE
-            around = tuple(x for x in self._evaluator.handlers_of(method) if x.start_pc <= pc < x.end_pc)
+            around = tuple([handler for handler in handlers if handler.covers(pc)])
             if around and is_sure is not None:
                 if around not in by_handlers:
                     by_handlers[around] = self._handled(method, pc)
@@ -78,7 +79,7 @@ class SiteGuards:
         """The first handler that catches the throwable decides. If it throws, those around it get their turn."""
         names = thrown(throwable).names
         for handler in self._evaluator.handlers_of(method):
-            if handler.start_pc <= pc < handler.end_pc and handler.caught in names:
+            if handler.covers(pc) and handler.caught in names:
                 # One error stands for all under a general handler, so that it is run only once.
                 example = THROWABLES[0] if handler.caught in _GENERAL and throwable.endswith("Error") else throwable
                 is_of_use = handler.catch_type and (

@@ -3,9 +3,11 @@
 import operator
 import struct
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from typing import Any, Final, final
 
+from mypy_extensions import i64
+
+from cpscan.analysis.conditions.body import Body, slots_of
 from cpscan.analysis.conditions.values import (
     Array,
     ClassObject,
@@ -18,8 +20,7 @@ from cpscan.analysis.conditions.values import (
     Value,
 )
 from cpscan.core import bytecode as op
-from cpscan.core.classfile import ClassFile, Code, Handler, Tag
-from cpscan.formats.names import types_in
+from cpscan.core.classfile import ClassFile, Tag
 
 # In the order of their opcodes, from ifeq and from if_icmpeq
 _COMPARISONS: list[Callable[[Any, Any], bool]] = [
@@ -39,10 +40,15 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
 }
 _NUMBER_FORMATS = {Tag.INTEGER: ">i", Tag.FLOAT: ">f", Tag.LONG: ">q", Tag.DOUBLE: ">d"}
 _HANDLE_OPCODES = {5: op.INVOKEVIRTUAL, 6: op.INVOKESTATIC, 7: op.INVOKESPECIAL, 9: op.INVOKEINTERFACE}
-_LONGEST_ARRAY = 8  # of parameter types, or of the parts of a version
-_DEEPEST_USE = 6
+_LONGEST_ARRAY: Final = 8  # of parameter types, or of the parts of a version
+_DEEPEST_USE: Final = 6
 # No instruction throws these but a call, so a handler of them is not entered from elsewhere.
-_ONLY_FROM_CALLS = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
+_ONLY_FROM_CALLS: Final = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
+# Reading a member of an Enum is slow, and these are read for most instructions.
+NOTHING: Final = Known.NOTHING
+NOT_NULL: Final = Known.NOT_NULL
+NULL: Final = Known.NULL
+UNSURE: Final = Known.UNSURE
 
 
 class Program:
@@ -70,6 +76,7 @@ class Program:
         raise NotImplementedError
 
 
+@final
 class State:
     """The fields that an initialiser sets are kept with its locals, by name."""
 
@@ -78,77 +85,91 @@ class State:
         self.stack = stack
         self.is_sure = is_sure  # no unsure branch leads here
 
-    def pop(self, count: int = 1) -> list[Value]:
-        popped = self.stack[len(self.stack) - count :]
-        del self.stack[len(self.stack) - count :]
-        if len(popped) < count:
+    def copy(self) -> "State":
+        return State(self.locals.copy(), self.stack.copy(), self.is_sure)
+
+    def pop(self, count: i64 = 1) -> list[Value]:
+        if count > len(self.stack):
             raise IndexError("the operand stack is empty")
+        popped = [self.stack.pop() for _ in range(count)]
+        popped.reverse()
         return popped
+
+    def push(self, value: Value, slots: i64 = 1) -> None:
+        """A long or a double takes two slots, and the result of a void method none."""
+        if slots:
+            self.stack.append(value)
+        if slots == 2:
+            self.stack.append(NOTHING)
 
     def absorb(self, other: "State") -> bool:
         """Whether that changes anything."""
-        locals_ = {slot: join(value, other.locals.get(slot, Known.NOTHING)) for slot, value in self.locals.items()}
-        stack = [join(ours, theirs) for ours, theirs in zip(self.stack, other.stack)]
-        has_changed = locals_ != self.locals or stack != self.stack or (other.is_sure and not self.is_sure)
-        self.locals, self.stack, self.is_sure = locals_, stack, self.is_sure or other.is_sure
+        has_changed = (other.is_sure and not self.is_sure) or len(other.stack) < len(self.stack)
+        self.is_sure = self.is_sure or other.is_sure
+        for slot, ours in self.locals.items():
+            if ours is not UNSURE and (joined := join(ours, other.locals.get(slot, NOTHING))) is not ours:
+                self.locals[slot] = joined
+                has_changed = True
+        del self.stack[len(other.stack) :]
+        for position, ours in enumerate(self.stack):
+            if (joined := join(ours, other.stack[position])) is not ours:
+                self.stack[position] = joined
+                has_changed = True
         return has_changed
 
 
+@final
 class MethodRun:
     """Raises IndexError or FormatError for code that the verifier would refuse."""
 
-    def __init__(self, program: Program, class_: int, code: Code) -> None:
-        self.live: dict[int, bool] = {}  # the instructions that may run, each with whether that is sure
-        self.returns: list[State] = []  # with the result on top
+    def __init__(self, program: Program, class_: int, body: Body) -> None:
+        self.live: Final[dict[int, bool]] = {}  # the uses of constants that may run, each with whether that is sure
+        self.returns: Final[list[State]] = []  # with the result on top
         self.loops_back = False
-        self.throws: set[Thrown | Known] = set()
-        self._program = program
-        self._class = class_
-        self._file: ClassFile = code.file
-        self._code = code.bytecode
-        self._handlers: list[Handler] = code.handlers
-        self._joins = {handler.handler_pc for handler in self._handlers}
-        for pc in op.offsets(self._code):
-            self._joins.update(op.jump_target(self._code, pc, n) for n in range(op.jump_count(self._code, pc)))
-        self._states: dict[int, State] = {}
-        self._pending: set[int] = set()
+        self.throws: Final[set[Thrown | Known]] = set()
+        self._program: Final = program
+        self._class: Final = class_
+        self._body: Final = body
+        self._file: Final = body.file
+        self._code: Final = body.bytecode
+        self._states: Final[dict[int, State]] = {}
+        self._pending: Final[set[int]] = set()
 
     def run(self, start: int, state: State) -> None:
         """A run that starts in a handler is over as soon as it gets back to other code, or returns."""
         self._go_to(start, state)
         while self._pending and not (start and self.returns):
-            pc = min(self._pending)
+            pc: i64 = min(self._pending)
             if pc < start:
                 self.loops_back = True
                 return
             self._pending.remove(pc)
-            known = self._states[pc]
-            state = State(dict(known.locals), list(known.stack), known.is_sure)
+            state = self._states[pc].copy()
             while self._execute(pc, state):
                 pc += op.instruction_length(self._code, pc)
-                if pc in self._joins:
+                if self._body.is_join(pc):
                     self._go_to(pc, state)
                     break
 
     def _go_to(self, pc: int, state: State) -> None:
         if pc not in self._states:
-            self._states[pc] = State(dict(state.locals), list(state.stack), state.is_sure)
+            self._states[pc] = state.copy()
             self._pending.add(pc)
         elif self._states[pc].absorb(state):
             self._pending.add(pc)
 
-    def _execute(self, pc: int, state: State) -> bool:
+    def _execute(self, pc: i64, state: State) -> bool:
         """Whether the next instruction follows."""
         opcode = op.general_form(self._code, pc)
-        if opcode in (op.CHECKCAST, op.INSTANCEOF) and self._is_null(state.stack[-1]):
-            state.stack[-1] = Known.NULL if opcode == op.CHECKCAST else 0
+        if (opcode == op.CHECKCAST or opcode == op.INSTANCEOF) and self._is_null(state.stack[-1]):
+            state.stack[-1] = NULL if opcode == op.CHECKCAST else 0
             return True  # its class is not resolved
-        self.live[pc] = state.is_sure or self.live.get(pc, False)
         if op.transfers_control(opcode):
             self._transfer(pc, opcode, state)
             return False
         if op.uses_constant(opcode):
-            if self._catches_errors(pc) and (error := self._program.linking_throws(pc)):
+            self.live[pc] = state.is_sure or self.live.get(pc, False)
+            if self._body.catches_errors(pc) and (error := self._program.linking_throws(pc)):
                 self._throw(pc, error, state)
                 return False
             return self._use_constant(pc, opcode, op.pool_index(self._code, pc), state)
@@ -159,19 +180,19 @@ class MethodRun:
 
     def _is_null(self, value: Value) -> bool:
         is_static = isinstance(value, Use) and value.opcode in (op.GETSTATIC, op.INVOKESTATIC) and not value.arguments
-        return (self._program.value_of(value) if is_static else value) is Known.NULL
+        return (self._program.value_of(value) if is_static else value) is NULL
 
     # Values
 
-    def _compute(self, pc: int, opcode: int, state: State) -> None:
+    def _compute(self, pc: i64, opcode: i64, state: State) -> None:
         stack = state.stack
         if op.ILOAD <= opcode <= op.ALOAD:
-            stack.append(state.locals.get(op.local_index(self._code, pc), Known.NOTHING))
-            stack += [Known.NOTHING] * (opcode in (op.LLOAD, op.DLOAD))
+            value = state.locals.get(op.local_index(self._code, pc), NOTHING)
+            state.push(value, 2 if opcode in (op.LLOAD, op.DLOAD) else 1)
         elif op.ISTORE <= opcode <= op.ASTORE:
             state.locals[op.local_index(self._code, pc)] = state.pop(2 if opcode in (op.LSTORE, op.DSTORE) else 1)[0]
         elif opcode == op.IINC:
-            state.locals[op.local_index(self._code, pc)] = Known.NOTHING
+            state.locals[op.local_index(self._code, pc)] = NOTHING
         elif op.DUP <= opcode <= op.DUP2_X2:
             moved = state.pop(op.slots_copied(opcode) + op.slots_skipped(opcode))
             stack += moved[op.slots_skipped(opcode) :] + moved
@@ -185,11 +206,11 @@ class MethodRun:
             self._store_element(state)
         else:
             result = self._result(pc, opcode, state.pop(op.POPPED[opcode]))
-            stack += [result, Known.NOTHING][: op.PUSHED[opcode]]
+            state.push(result, op.PUSHED[opcode])
 
-    def _result(self, pc: int, opcode: int, operands: list[Value]) -> Value:
+    def _result(self, pc: i64, opcode: i64, operands: list[Value]) -> Value:
         if opcode == op.ACONST_NULL:
-            return Known.NULL
+            return NULL
         if op.ICONST_M1 <= opcode <= op.ICONST_5:
             return opcode - op.ICONST_0
         if opcode in (op.BIPUSH, op.SIPUSH):
@@ -211,12 +232,12 @@ class MethodRun:
         if not isinstance(array, Array):
             return
         if state.stack and state.stack[-1] is array and isinstance(index, int) and 0 <= index < len(array.elements):
-            element = Known.NOT_NULL if isinstance(element, Array) else element  # nesting makes comparison exponential
+            element = NOT_NULL if isinstance(element, Array) else element  # nesting makes comparison exponential
             state.stack[-1] = Array((*array.elements[:index], element, *array.elements[index + 1 :]))
         else:
-            state.locals |= {slot: Known.NOT_NULL for slot, value in state.locals.items() if value == array}
+            state.locals |= {slot: NOT_NULL for slot, value in state.locals.items() if value == array}
 
-    def _use_constant(self, pc: int, opcode: int, index: int, state: State) -> bool:
+    def _use_constant(self, pc: i64, opcode: i64, index: i64, state: State) -> bool:
         file = self._file
         if op.GETSTATIC <= opcode <= op.INVOKEINTERFACE:
             return self._use_member(pc, opcode, index, state)
@@ -232,35 +253,39 @@ class MethodRun:
         elif opcode in (op.ANEWARRAY, op.MULTIANEWARRAY):
             length = state.pop(1 if opcode == op.ANEWARRAY else self._code[pc + 3])[0]
             is_short = opcode == op.ANEWARRAY and isinstance(length, int) and 0 <= length <= _LONGEST_ARRAY
-            state.stack.append(Array((Known.NOTHING,) * length) if is_short else Known.NOT_NULL)  # type: ignore[operator]
+            state.stack.append(Array((NOTHING,) * length) if is_short else NOT_NULL)  # type: ignore[operator]
         else:
-            state.stack += [constant(file, index), Known.NOTHING][: 2 if opcode == op.LDC2_W else 1]
+            state.push(constant(file, index), 2 if opcode == op.LDC2_W else 1)
         return True
 
     def _make_call_site(self, pc: int, index: int, state: State) -> None:
         file = self._file
-        parameter_slots, result_slots = _slots(file.name_and_type(index)[1])
+        parameter_slots, result_slots = slots_of(file.name_and_type(index)[1])
         captured = state.pop(parameter_slots)
         self._may_throw(pc, state)
-        result: Value = Known.NOTHING
+        result: Value = NOTHING
         entry = file.bootstrap_methods()[file.u2(file.offset(index) + 1)]
         if file.u2(entry + 2) >= 3 and file.tag(handle := file.u2(entry + 6)) == Tag.METHOD_HANDLE:
             opcode = _HANDLE_OPCODES.get(file.data[file.offset(handle) + 1])
             if opcode:
                 owner, name, descriptor = file.member_ref(file.u2(file.offset(handle) + 2))
                 result = Lambda(self._use(opcode, owner, name, descriptor, captured))
-        state.stack += [result, Known.NOTHING][:result_slots]
+        state.push(result, result_slots)
 
     def _use(self, opcode: int, owner: str, name: str, descriptor: str, arguments: list[Value]) -> Use:
-        nested = [x if not isinstance(x, Use) or x.nesting < _DEEPEST_USE else Known.NOTHING for x in arguments]
-        nesting = 1 + max((x.nesting for x in nested if isinstance(x, Use)), default=0)
-        return Use(self._class, opcode, owner, name, descriptor, tuple(nested), nesting)
+        nesting = 0
+        for position, argument in enumerate(arguments):
+            if isinstance(argument, Use) and argument.nesting >= _DEEPEST_USE:
+                arguments[position] = NOTHING
+            elif isinstance(argument, Use):
+                nesting = max(nesting, argument.nesting)
+        return Use(self._class, opcode, owner, name, descriptor, tuple(arguments), nesting + 1)
 
-    def _use_member(self, pc: int, opcode: int, index: int, state: State) -> bool:
-        owner, name, descriptor = self._file.member_ref(index)
-        parameter_slots, result_slots = _slots(descriptor)
+    def _use_member(self, pc: i64, opcode: i64, index: i64, state: State) -> bool:
+        owner, name, descriptor = self._body.member_ref(index)
+        parameter_slots, result_slots = slots_of(descriptor)
         has_receiver = opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC)
-        is_followed = name in state.locals and opcode <= op.PUTFIELD and owner == self._file.name
+        is_followed = opcode <= op.PUTFIELD and name in state.locals and owner == self._body.class_name
         if opcode in (op.PUTSTATIC, op.PUTFIELD):
             value = state.pop(result_slots)[0]
             state.pop(int(has_receiver))
@@ -275,22 +300,22 @@ class MethodRun:
             result = state.locals[name]
         elif opcode == op.GETFIELD:
             self._may_fault(pc, state)
-        elif opcode == op.GETSTATIC and owner != self._file.name and not owner.startswith("java/"):
+        elif opcode == op.GETSTATIC and owner != self._body.class_name and not owner.startswith("java/"):
             self._may_throw(pc, state)
         elif opcode != op.GETSTATIC:
-            outcome = self._program.effect_of(use, self._is_tried(pc))
+            outcome = self._program.effect_of(use, self._body.is_tried(pc))
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
         if isinstance(result, Use) and not _may_tell(result):
-            result = Known.NOTHING
+            result = NOTHING
         if result is not None:
-            state.stack += [result, Known.NOTHING][:result_slots]
+            state.push(result, result_slots)
         return result is not None
 
     # Control
 
-    def _transfer(self, pc: int, opcode: int, state: State) -> None:
+    def _transfer(self, pc: i64, opcode: i64, state: State) -> None:
         code = self._code
         targets = [op.jump_target(code, pc, number) for number in range(op.jump_count(code, pc))]
         following = pc + op.instruction_length(code, pc)
@@ -301,7 +326,7 @@ class MethodRun:
             self._throw(pc, self._program.as_thrown(state.pop()[0]), state)
         elif opcode in (op.JSR, op.JSR_W):
             # An old compiler's `finally`. It is taken to come back, with nothing known of the locals.
-            self._go_to(targets[0], State(state.locals, [*state.stack, Known.NOTHING], state.is_sure))
+            self._go_to(targets[0], State(state.locals, [*state.stack, NOTHING], state.is_sure))
             self._go_to(following, State({}, state.stack, state.is_sure))
         elif op.is_switch(opcode):
             key = self._decisive(state, 1)[0]
@@ -316,43 +341,34 @@ class MethodRun:
 
     def _decisive(self, state: State, count: int) -> list[Value]:
         operands = [self._program.value_of(value) for value in state.pop(count)]
-        state.is_sure = state.is_sure and Known.UNSURE not in operands
+        state.is_sure = state.is_sure and UNSURE not in operands
         return operands
 
-    def _is_tried(self, pc: int) -> bool:
-        return any(x.start_pc <= pc < x.end_pc and x.catch_type != 0 for x in self._handlers)
+    def _may_throw(self, pc: i64, state: State) -> None:
+        self._throw(pc, NOTHING, state)
 
-    def _catches_errors(self, pc: int) -> bool:
-        tried = (x for x in self._handlers if x.start_pc <= pc < x.end_pc and x.catch_type != 0)
-        return any(handler.caught.endswith(("Error", "Throwable")) for handler in tried)
-
-    def _may_throw(self, pc: int, state: State) -> None:
-        self._throw(pc, Known.NOTHING, state)
-
-    def _may_fault(self, pc: int, state: State) -> None:
+    def _may_fault(self, pc: i64, state: State) -> None:
         """A null pointer, a bad index or the like."""
-        for handler in self._handlers:
-            is_typed = handler.start_pc <= pc < handler.end_pc and handler.catch_type != 0
-            if is_typed and not handler.caught.endswith(_ONLY_FROM_CALLS):
-                self._go_to(handler.handler_pc, State(state.locals, [Known.NOT_NULL], state.is_sure))
+        for handler in self._body.handlers:
+            if handler.covers(pc) and handler.catch_type and not handler.caught.endswith(_ONLY_FROM_CALLS):
+                self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
 
-    def _throw(self, pc: int, throwable: Thrown | Known, state: State) -> None:
-        for handler in self._handlers:
-            if handler.start_pc <= pc < handler.end_pc:
-                caught = handler.caught
+    def _throw(self, pc: i64, throwable: Thrown | Known, state: State) -> None:
+        for handler in self._body.handlers:
+            if handler.covers(pc):
                 if not isinstance(throwable, Thrown):
-                    self._go_to(handler.handler_pc, State(state.locals, [Known.NOT_NULL], state.is_sure))
-                elif caught in throwable.names:
+                    self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
+                elif handler.caught in throwable.names:
                     self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
                     return
-                if caught == "java/lang/Throwable":
+                if handler.caught == "java/lang/Throwable":
                     return
         self.throws.add(throwable)
 
 
 def _may_tell(use: Use) -> bool:
     """Of an object that nothing is known of, only a flag may be: every constructor may set it alike."""
-    if use.opcode in (op.GETSTATIC, op.INVOKESTATIC) or use.arguments[0] is not Known.NOTHING:
+    if use.opcode in (op.GETSTATIC, op.INVOKESTATIC) or use.arguments[0] is not NOTHING:
         return True
     return use.descriptor in ("Z", "()Z")
 
@@ -361,52 +377,48 @@ def _remember_constructor(use: Use, state: State) -> None:
     """An anonymous class gets the variables that it uses through its constructor."""
     made = use.arguments[0]
     if isinstance(made, Instance) and state.stack and state.stack[-1] is made:
-        constants = [x if isinstance(x, str | ClassObject | Known) else Known.NOTHING for x in use.arguments]
+        constants = [x if isinstance(x, str | ClassObject | Known) else NOTHING for x in use.arguments]
         if any(isinstance(x, str) for x in constants):
             call = Use(use.user, use.opcode, use.owner, use.name, use.descriptor, tuple(constants))
             state.stack[-1] = Instance(made.class_, call)
 
 
 def is_not_null(value: Value) -> bool:
-    return value is Known.NOT_NULL or not isinstance(value, Known | Use)
+    return value is NOT_NULL or not isinstance(value, (Known, Use))
 
 
 def join(one: Value, other: Value) -> Value:
     """What is known of a value that may be either."""
     if one is other or one == other:
         return one
-    if one is Known.UNSURE or other is Known.UNSURE:
-        return Known.UNSURE
-    return Known.NOT_NULL if is_not_null(one) and is_not_null(other) else Known.NOTHING
+    if one is UNSURE or other is UNSURE:
+        return UNSURE
+    return NOT_NULL if is_not_null(one) and is_not_null(other) else NOTHING
 
 
 def unknown_from(*values: Value) -> Value:
     """The result of an operation that cannot be followed."""
-    return Known.UNSURE if Known.UNSURE in values else Known.NOTHING
+    for value in values:
+        if value is UNSURE:
+            return UNSURE
+    return NOTHING
 
 
 def constant(file: ClassFile, index: int) -> Value:
     tag = file.tag(index)
     if tag in _NUMBER_FORMATS:
         number: int | float = struct.unpack_from(_NUMBER_FORMATS[tag], file.data, file.offset(index) + 1)[0]
-        return number if number == number else Known.NOTHING  # NaN equals nothing, so a run would never settle
+        return number if number == number else NOTHING  # NaN equals nothing, so a run would never settle
     if tag == Tag.STRING:
         return file.named(index)
-    return ClassObject(file.class_name(index)) if tag == Tag.CLASS else Known.NOTHING
-
-
-@cache
-def _slots(descriptor: str) -> tuple[int, int]:
-    """Of the parameters and of the result. A field is a result."""
-    *parameters, result = (0 if type_ == "V" else 2 if type_ in ("J", "D") else 1 for type_ in types_in(descriptor))
-    return sum(parameters), result
+    return ClassObject(file.class_name(index)) if tag == Tag.CLASS else NOTHING
 
 
 def _is_taken(opcode: int, operands: list[Value]) -> bool | None:
     first = operands[0]
     if opcode in (op.IFNULL, op.IFNONNULL):
-        is_known = first is Known.NULL or is_not_null(first)
-        return (first is Known.NULL) == (opcode == op.IFNULL) if is_known else None
+        is_known = first is NULL or is_not_null(first)
+        return (first is NULL) == (opcode == op.IFNULL) if is_known else None
     if opcode in (op.IF_ACMPEQ, op.IF_ACMPNE):
         return None
     second = operands[1] if opcode >= op.IF_ICMPEQ else 0

@@ -27,7 +27,7 @@ def record_failures(linking: Linking, classes: ClassFailures) -> Iterator[Suspec
     table, summary = linking.table, linking.summary
     records = set(_records_that_mention_a_missing_class(linking))
     calls: dict[int, list[AtSite]] = {}
-    for site in sites_on(linking.links, records) if records else ():
+    for site in sites_on(linking.links, records):
         method = linking.links.member[summary.site_reference[site]]
         # The compiler makes its own methods final.
         if method != NONE and summary.member_signature[method] in _GENERATED and summary.member_flags[method] & FINAL:

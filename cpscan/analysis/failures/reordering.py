@@ -28,7 +28,7 @@ def failures_in_other_orders(linking: Linking, sites: SiteFailures, contests: Se
     contested = {ours for _, rivals in rivalries for ours, theirs in rivals.items() if _differ(linking, ours, theirs)}
     contested = {x for _, rivals in rivalries if not contested.isdisjoint(rivals) for x in rivals}
     by_reference: dict[int, list[int]] = {}
-    for site in sites_on(linking.links, contested) if contested else ():
+    for site in sites_on(linking.links, contested):
         by_reference.setdefault(summary.site_reference[site], []).append(site)
     by_owner: dict[int, list[int]] = {}
     for reference in by_reference:

@@ -3,16 +3,15 @@
 from functools import cached_property
 
 from cpscan.analysis.class_table import ClassTable
+from cpscan.analysis.conditions.body import slots_of
 from cpscan.analysis.conditions.method_run import State, constant
 from cpscan.analysis.conditions.values import Known, Use, Value
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import ClassFile, Code
-from cpscan.formats.names import types_in
 from cpscan.model.errors import FormatError
 
 _MOST_PARAMETERS = 8
 _DEEPEST = 6
-_WIDTHS = {"V": 0, "J": 2, "D": 2}
 # The slots that are popped and pushed, where the tables of the core leave it to the verifier.
 _STACK_EFFECTS = {
     op.ARETURN: (1, 0),
@@ -83,18 +82,19 @@ class Calls:
         """Each instruction is visited once, on the first way to it. No branch is decided and no ways are joined."""
         bytecode = self._bytecode
         pending = [(0, State(dict(enumerate(self.parameters)), []))]
+        handlers = code.handlers
         seen = set()
         while pending:
             pc, state = pending.pop()
             if pc in seen:
                 continue
             seen.add(pc)
-            tried = (handler for handler in code.handlers if handler.start_pc == pc)
+            tried = (handler for handler in handlers if handler.start_pc == pc)
             pending += [(handler.handler_pc, State(dict(state.locals), [Known.NOTHING])) for handler in tried]
             opcode = op.general_form(bytecode, pc)
             self._execute(code.file, pc, opcode, state)
             for number in range(op.jump_count(bytecode, pc) if op.transfers_control(opcode) else 0):
-                pending.append((op.jump_target(bytecode, pc, number), State(dict(state.locals), list(state.stack))))
+                pending.append((op.jump_target(bytecode, pc, number), state.copy()))
             if op.is_conditional_branch(opcode) or not op.transfers_control(opcode):
                 pending.append((pc + op.instruction_length(bytecode, pc), state))
 
@@ -110,7 +110,7 @@ class Calls:
             stack.append(int.from_bytes(code[pc + 1 : pc + op.instruction_length(code, pc)], signed=True))
         elif op.ILOAD <= opcode <= op.ALOAD:
             value = state.locals.get(op.local_index(code, pc), Known.NOTHING)
-            stack += [value, Known.NOTHING] if opcode in (op.LLOAD, op.DLOAD) else [value]
+            state.push(value, 2 if opcode in (op.LLOAD, op.DLOAD) else 1)
         elif op.ISTORE <= opcode <= op.ASTORE:
             state.locals[op.local_index(code, pc)] = state.pop(2 if opcode in (op.LSTORE, op.DSTORE) else 1)[0]
         elif op.DUP <= opcode <= op.DUP2_X2:
@@ -130,7 +130,7 @@ class Calls:
         owner, name, descriptor = (
             ("", *file.name_and_type(index)) if opcode == op.INVOKEDYNAMIC else file.member_ref(index)
         )
-        popped, pushed = _slots_of(descriptor)
+        popped, pushed = slots_of(descriptor)
         if opcode in (op.PUTSTATIC, op.PUTFIELD):
             popped, pushed = pushed, 0
         if opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC, op.INVOKEDYNAMIC):
@@ -146,13 +146,7 @@ class Calls:
             state.locals[f"{owner}.{name}"] = arguments[-1]
         elif opcode in (op.GETSTATIC, op.GETFIELD):
             result = state.locals.get(f"{owner}.{name}", use)
-        state.stack += [result, Known.NOTHING][:pushed]
-
-
-def _slots_of(descriptor: str) -> tuple[int, int]:
-    """Of the parameters and of the result. A field is a result."""
-    *parameters, result = (_WIDTHS.get(type_, 1) for type_ in types_in(descriptor))
-    return sum(parameters), result
+        state.push(result, pushed)
 
 
 def _nesting(value: Value) -> int:

@@ -32,7 +32,7 @@ class Handlers:
     def leaving(self, method: int, pc: int, thrown: Thrown, *, general: bool = True) -> Thrown | None:
         """What the method throws if the instruction throws this. None if a handler recovers."""
         for handler in self._evaluator.handlers_of(method):
-            if not (handler.start_pc <= pc < handler.end_pc and handler.caught in thrown.names):
+            if not (handler.covers(pc) and handler.caught in thrown.names):
                 continue
             if handler.catch_type and (general or handler.caught not in _GENERAL):
                 ran = self._evaluator.run(method, _DEPTH, State({}, [thrown]), handler.handler_pc)

@@ -76,9 +76,7 @@ class Program:
         return (class_ for class_ in map(self.class_named, names) if class_ is not None)
 
     def sites_using(self, members: set[int]) -> list[int]:
-        summary, links = self.summary, self.linking.links
-        sites = sites_on(links, {summary.member_class[member] for member in members}) if members else []
-        return [site for site in sites if links.member[summary.site_reference[site]] in members]
+        return sites_on(self.linking.links, {self.summary.member_class[member] for member in members}, members)
 
     def meets_conditions(self, known: KnownRefusal) -> bool:
         release = self.engine.jdk.release

@@ -1,0 +1,63 @@
+"""What every run of a method needs of its code, worked out once."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from cpscan.core import bytecode as op
+from cpscan.core.classfile import Code
+from cpscan.core.columns import ByteColumn
+from cpscan.formats.names import types_in
+
+_WIDTHS: Final = {"V": 0, "J": 2, "D": 2}
+_SLOTS: Final[dict[str, tuple[int, int]]] = {}  # by descriptor
+
+
+@final
+class Body:
+    """Raises IndexError or FormatError for code that the verifier would refuse."""
+
+    def __init__(self, code: Code) -> None:
+        self.file: Final = code.file
+        self.class_name: Final = code.file.name
+        self.bytecode: Final = code.bytecode
+        self.handlers: Final = code.handlers
+        self._member_refs: Final[dict[int, tuple[str, str, str]]] = {}
+        self._joins: Final = ByteColumn(len(code.bytecode) + 1)
+        for handler in self.handlers:
+            self._joins[min(handler.handler_pc, len(code.bytecode))] = 1
+        pc: i64 = 0
+        while pc < len(code.bytecode):
+            for number in range(op.jump_count(code.bytecode, pc)):
+                self._joins[op.jump_target(code.bytecode, pc, number)] = 1
+            pc += op.instruction_length(code.bytecode, pc)
+
+    def is_join(self, pc: i64) -> bool:
+        """Whether a jump or a handler leads to this instruction."""
+        return self._joins[pc] != 0
+
+    def member_ref(self, index: int) -> tuple[str, str, str]:
+        if index not in self._member_refs:
+            self._member_refs[index] = self.file.member_ref(index)
+        return self._member_refs[index]
+
+    def is_tried(self, pc: i64) -> bool:
+        """Whether a `catch` covers the instruction. A `finally` does not count."""
+        for handler in self.handlers:
+            if handler.covers(pc) and handler.catch_type:
+                return True
+        return False
+
+    def catches_errors(self, pc: i64) -> bool:
+        for handler in self.handlers:
+            if handler.covers(pc) and handler.catch_type and handler.caught.endswith(("Error", "Throwable")):
+                return True
+        return False
+
+
+def slots_of(descriptor: str) -> tuple[int, int]:
+    """Of the parameters and of the result. A field is a result."""
+    if descriptor not in _SLOTS:
+        *parameters, result = [_WIDTHS.get(type_, 1) for type_ in types_in(descriptor)]
+        _SLOTS[descriptor] = sum(parameters), result
+    return _SLOTS[descriptor]
