@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cpscan.core.classfile import ClassFile
@@ -17,6 +18,7 @@ Packed = list[bytes]
 
 _SHARD_BYTES = 8 << 20  # large enough to share types and references, small enough to share out among workers
 _JOB_BYTES = 2 << 20
+_FILES_KEPT = 256
 
 
 class _Stretch(NamedTuple):
@@ -38,7 +40,7 @@ class SummaryStore:
         self._expected_classes = 0
         self._sizes: Counter[int] = Counter()
         self._copies: dict[object, list[list[Shard]]] = {}
-        self._files: dict[tuple[Entry, str], ClassFile | None] = {}
+        self.file = lru_cache(_FILES_KEPT)(_class_file)
 
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._contents
@@ -114,14 +116,13 @@ class SummaryStore:
         """Their members and supertypes alone."""
         return self._append_shard(_summarised(entry, names, bodies=False))
 
-    def file(self, entry: Entry, name: str) -> ClassFile | None:
-        """A class in full, for the few that lie on the way to a failure. None if it is not a class file."""
-        if (entry, name) not in self._files:
-            try:
-                self._files[entry, name] = ClassFile(entry.read_class(name))
-            except FormatError:
-                self._files[entry, name] = None
-        return self._files[entry, name]
+
+def _class_file(entry: Entry, name: str) -> ClassFile | None:
+    """A class in full, for the few that lie on the way to a failure. None if it is not a class file."""
+    try:
+        return ClassFile(entry.read_class(name))
+    except FormatError:
+        return None
 
 
 def _jobs(entries: Sequence[Entry]) -> Iterator[list[_Stretch]]:

@@ -4,6 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from cpscan.analysis.class_table import ClassTable
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import Code
 from cpscan.core.columns import ByteColumn
@@ -22,7 +23,6 @@ class Body:
         self.class_name: Final = code.file.name
         self.bytecode: Final = code.bytecode
         self.handlers: Final = code.handlers
-        self._member_refs: Final[dict[int, tuple[str, str, str]]] = {}
         self._joins: Final = ByteColumn(len(code.bytecode) + 1)
         for handler in self.handlers:
             self._joins[min(handler.handler_pc, len(code.bytecode))] = 1
@@ -36,11 +36,6 @@ class Body:
         """Whether a jump or a handler leads to this instruction."""
         return self._joins[pc] != 0
 
-    def member_ref(self, index: int) -> tuple[str, str, str]:
-        if index not in self._member_refs:
-            self._member_refs[index] = self.file.member_ref(index)
-        return self._member_refs[index]
-
     def is_tried(self, pc: i64) -> bool:
         """Whether a `catch` covers the instruction. A `finally` does not count."""
         for handler in self.handlers:
@@ -53,6 +48,14 @@ class Body:
             if handler.covers(pc) and handler.catch_type and handler.caught.endswith(("Error", "Throwable")):
                 return True
         return False
+
+
+def body_of(table: ClassTable, method: int) -> Body | None:
+    """None for a method with no code, or one of the platform."""
+    class_ = table.summary.member_class[method]
+    file = table.file(class_) if table.binding.is_linked(class_) else None
+    code = file.code(method - table.summary.first_member[class_]) if file else None
+    return Body(code) if code else None
 
 
 def slots_of(descriptor: str) -> tuple[int, int]:

@@ -1,12 +1,12 @@
 """Carrying what is known through helpers, static initialisers and constructors."""
 
 import re
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from typing import Final
 
 from msgspec.structs import replace
 
-from cpscan.analysis.conditions.body import Body
+from cpscan.analysis.conditions.body import body_of
 from cpscan.analysis.conditions.environment import Environment
 from cpscan.analysis.conditions.method_run import MethodRun, Program, State, constant, join, unknown_from
 from cpscan.analysis.conditions.values import (
@@ -36,6 +36,7 @@ from cpscan.model.errors import FormatError
 # Helpers are followed this many calls deep. Beyond that nothing is known of a value, so either branch may run.
 DEPTH = 8
 _HANDLER_DEPTH = 3
+_BODIES_KEPT = 64
 _CLASS_NAME = re.compile(r"[a-z][\w$]*(?:\.[\w$]+)*\.[A-Z][\w$]*")
 _RUN = signature_of("run", "()Ljava/lang/Object;")
 _EXIT: Final = signature_of("exit", "(I)V")
@@ -56,22 +57,17 @@ class Evaluator:
         self._summary = linking.summary
         self._outcomes: dict[object, tuple[Outcome, _Fields, int]] = {}  # with the depth that each took
         self._recoveries: dict[tuple[int, int, str], bool] = {}
-        self._bodies: dict[int, Body | None] = {}
+        self._handlers: dict[int, list[Handler]] = {}
+        self._body_of = lru_cache(_BODIES_KEPT)(partial(body_of, linking.table))
         self._fields: dict[int, tuple[Member, list[int]]] = {}
         self._classes: dict[tuple[int, str], int | None] = {}  # by loader and name
         self._least_depth = DEPTH  # that was left, since the outermost unfinished call began
 
     def handlers_of(self, method: int) -> list[Handler]:
-        body = self._body_of(method)
-        return body.handlers if body else []
-
-    def _body_of(self, method: int) -> Body | None:
-        if method not in self._bodies:
-            class_ = self._summary.member_class[method]
-            file = self._table.file(class_) if self.linking.binding.is_linked(class_) else None
-            code = file.code(method - self._summary.first_member[class_]) if file else None
-            self._bodies[method] = Body(code) if code else None
-        return self._bodies[method]
+        if method not in self._handlers:
+            body = self._body_of(method)
+            self._handlers[method] = body.handlers if body else []
+        return self._handlers[method]
 
     def class_named(self, name: str, user: int) -> int | None:
         """None unless the user's loader can load it."""

@@ -282,7 +282,7 @@ class MethodRun:
         return Use(self._class, opcode, owner, name, descriptor, tuple(arguments), nesting + 1)
 
     def _use_member(self, pc: i64, opcode: i64, index: i64, state: State) -> bool:
-        owner, name, descriptor = self._body.member_ref(index)
+        owner, name, descriptor = self._file.member_ref(index)
         parameter_slots, result_slots = slots_of(descriptor)
         has_receiver = opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC)
         is_followed = opcode <= op.PUTFIELD and name in state.locals and owner == self._body.class_name
