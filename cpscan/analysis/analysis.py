@@ -1,5 +1,6 @@
 """One launch, analysed. Each result is worked out when it is first asked for."""
 
+import gc
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import compress
@@ -64,6 +65,8 @@ class Analysis:
 
     def of_similar(self, engine: Engine) -> "Analysis":
         """The analysis of another launch, with this one as its `previous`."""
+        # An analysis that was dropped is large and has cycles, and the command line runs with the collector off.
+        gc.collect()
         return Analysis(engine, self.knowledge, self.entry_cache, self)
 
     # What the loaders say

@@ -1,5 +1,7 @@
 """The methods whose guards a launch needed last time. Knowing them at once spares searches, and changes no verdict."""
 
+from collections.abc import Iterable
+
 from cpscan.analysis.linking import Linking
 from cpscan.core.columns import NONE
 from cpscan.store.cache import Cache
@@ -10,6 +12,10 @@ _Method = tuple[str, str, int]  # its loader, its class and its signature
 class Hints:
     def __init__(self, cache: Cache | None) -> None:
         self._cache = cache
+        self.learnt: dict[int, None] = {}  # the methods that have cost some launch of this session a search
+
+    def learn(self, methods: Iterable[int]) -> None:
+        self.learnt.update(dict.fromkeys(methods))
 
     def load(self, linking: Linking) -> list[int]:
         stored = self._cache.load(_key(linking), list[_Method]) if self._cache else None

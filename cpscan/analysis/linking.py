@@ -26,6 +26,11 @@ class Linking:
         same_jdk = earlier is not None and earlier.engine.jdk.release == release
         self.links: Links = Links(self.hierarchy, release, earlier.links if earlier and same_jdk else None)
 
+    def has_loaded_method(self, method: int) -> bool:
+        """Whether a method that any launch has met belongs to a class that loads in this one."""
+        class_ = self.summary.member_class[method]
+        return class_ < len(self.binding.class_entry) and self.hierarchy.loads(class_)
+
     def _refuses(self, class_: int) -> bool:
         name = self.table.name(class_)
         place = self.table.place_of(class_)

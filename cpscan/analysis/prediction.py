@@ -35,9 +35,11 @@ from cpscan.core.columns import NONE
 from cpscan.core.components import Components
 from cpscan.core.exposure import RUNS, THROWABLES, Guard, bit_of
 from cpscan.core.steps import Level
-from cpscan.core.summary import MAY_BE_GUARDED
+from cpscan.core.summary import HAS_GENERAL_HANDLER, MAY_BE_GUARDED
 from cpscan.core.uses import GuardableUses
 from cpscan.model.failure import Failure, FailureKind, Reason, status_of
+
+_STEPS_AN_EXAMINATION = 1000  # examining a method takes about as long as this many steps of a search
 
 
 class Judged(NamedTuple):
@@ -73,12 +75,13 @@ class Prediction:
         self.classes = ClassFailures(linking)
         self.sites = SiteFailures(linking, self.classes)
         self.verification = VerificationFailures(linking, self.classes)
-        self.decisive = [x for x in decisive if linking.hierarchy.loads(linking.summary.member_class[x])]
+        self.decisive = [x for x in (*decisive, *entry_cache.hints.learnt) if linking.has_loaded_method(x)]
         self.search_count = 0
         self._introspection = IntrospectionFailures(linking, self.classes)
         self._calls = CallFailures(linking, self.sites)
         self._services = ServiceFailures(linking, self.providers, self.guards, self.classes, self._introspection)
         self.judge = Judge(linking, entry_cache.poms)
+        self._hints = entry_cache.hints
         self._twice = twice
         self._contests = contests
         self._search: Search | None = None
@@ -150,11 +153,18 @@ class Prediction:
             reason = self.judge.of_exposed(failure, arrival.level, self._is_in_own_code(failure, arrival))
             if failure.instead_of and self._passes_through(arrival, failure):
                 return _Verdict(Reason.UNREACHED)
-            if status_of(reason) == "optional" or not self._finds_a_guard(arrival.site):
+            if status_of(reason) == "optional":
+                return _Verdict(self._excuse(failure), arrival)
+            if not self._finds_a_guard(arrival.site):
                 return _Verdict(reason, arrival)
-        if running := self.search.arrival(triggers, RUNS):
-            return _Verdict(Reason.DEAD if running.level == Level.DEAD else Reason.HANDLED)
+        if self.search.arrival(triggers, RUNS):
+            return _Verdict(self._excuse(failure))
         return _Verdict(self.judge.of_unreached(failure))
+
+    def _excuse(self, failure: Failure) -> Reason:
+        """The ways to an excused failure are not examined, so its reason must not depend on the guards found."""
+        reason = self.judge.of_exposed(failure, Level.GUESSED_AND_HANDLED, failure.user is None or failure.user.own)
+        return reason if status_of(reason) == "optional" else Reason.HANDLED
 
     def _arrival(self, failure: Failure, triggers: tuple[Trigger, ...]) -> Arrival | None:
         """Where the build has parted two jars, a handler of everything in a third one does not save the feature."""
@@ -199,8 +209,17 @@ class Prediction:
         guarded = [x for x in sites if summary.site_position[x] & MAY_BE_GUARDED and self.guards.at(x)]
         unknown = [site for site in guarded if site in self.guards.newly_guarded]
         if unknown:
+            self._hints.learn(map(summary.method_of, unknown))
+            self._examine_general_handlers_if_cheaper()
             self._search = None
         return not unknown
+
+    def _examine_general_handlers_if_cheaper(self) -> None:
+        """Where many guarded ways lead to one place, each search would show only the next of them."""
+        catching = self.search.reach.methods_with(HAS_GENERAL_HANDLER)
+        if self.search_count * len(self.search.steps) > _STEPS_AN_EXAMINATION * len(catching):
+            for method in catching:
+                self.guards.examine(method)
 
     def _judged(self, suspects: list[Suspect], verdicts: list[_Verdict]) -> list[Judged]:
         unreached = [x for x, verdict in zip(suspects, verdicts) if verdict.reason is Reason.UNREACHED]

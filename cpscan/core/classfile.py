@@ -67,7 +67,9 @@ class Member(NamedTuple):
 class Handler:
     """A row of a method's exception table."""
 
-    def __init__(self, file: "ClassFile", at: i64) -> None:
+    def __init__(self, file: "ClassFile", table: i64, number: i64) -> None:
+        at = table + 8 * number
+        self.number: Final = number
         self.start_pc: Final = file.u2(at)
         self.end_pc: Final = file.u2(at + 2)
         self.handler_pc: Final = file.u2(at + 4)
@@ -76,6 +78,10 @@ class Handler:
 
     def covers(self, pc: i64) -> bool:
         return self.start_pc <= pc < self.end_pc
+
+    def is_general(self) -> bool:
+        """Whether it is a `catch` of every error."""
+        return self.catch_type != 0 and self.caught in ("java/lang/Throwable", "java/lang/Error")
 
 
 @final
@@ -343,7 +349,7 @@ class Code:
 
     @property
     def handlers(self) -> list[Handler]:
-        return [Handler(self.file, self._exception_table + 8 * number) for number in range(self.handler_count)]
+        return [Handler(self.file, self._exception_table, number) for number in range(self.handler_count)]
 
 
 def version_of(data: bytes) -> tuple[int, int]:

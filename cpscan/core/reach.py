@@ -68,6 +68,11 @@ class Reach:
             else:
                 self.dispatch.call_back(steps[at])
 
+    def methods_with(self, flag: i64) -> list[int]:
+        """Those that run and have this flag."""
+        flags = self._summary.member_flags
+        return [x for x in range(len(flags)) if flags[x] & flag and self.steps.last(Event.ENTER, x) != NONE]
+
     def is_idle(self) -> bool:
         return self._next_step == len(self.steps)
 

@@ -18,6 +18,7 @@ from cpscan.core.summary import (
     FINDS_MEMBERS,
     HAS_DEFAULT_METHODS,
     HAS_FINAL_METHODS,
+    HAS_GENERAL_HANDLER,
     HAS_SITES,
     INITIALISER,
     MALFORMED,
@@ -161,6 +162,8 @@ class Summariser:
             self._add_instructions(code)
             if not self._flow.returns:
                 self.summary.member_flags[method] |= NEVER_RETURNS
+            if code.handler_count and any(handler.is_general() for handler in code.handlers):
+                self.summary.member_flags[method] |= HAS_GENERAL_HANDLER
 
     def _add_instructions(self, code: Code) -> None:
         bytecode = code.bytecode

@@ -31,6 +31,7 @@ METHOD: Final = 1 << 16
 INITIALISER: Final = 1 << 17  # <init> or <clinit>
 NEVER_RETURNS: Final = 1 << 18
 HAS_SITES: Final = 1 << 19
+HAS_GENERAL_HANDLER: Final = 1 << 20
 
 # Beside a site's offset in its method
 CONDITIONAL: Final = 1  # a branch may skip it
@@ -286,7 +287,18 @@ class Summary:
         return range(self.first_site[method], self.first_site[method + 1])
 
     def sites_at(self, method: i64, pc: i64) -> list[int]:
-        return [site for site in range(self.first_site[method], self.first_site[method + 1]) if self.pc_of(site) == pc]
+        low = self.first_site[method]
+        end = self.first_site[method + 1]
+        high = end
+        while low < high:
+            middle = (low + high) >> 1
+            if self.pc_of(middle) < pc:
+                low = middle + 1
+            else:
+                high = middle
+        while high < end and self.pc_of(high) == pc:
+            high += 1
+        return list(range(low, high))
 
     def strings_of_classes(self, shard: Shard, flag: i64) -> set[int]:
         """The hashes of the strings in the classes that have this flag."""

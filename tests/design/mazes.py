@@ -76,4 +76,4 @@ def analysis_of(jars, *, cache=False):
 def verdict(analysis):
     """How each broken call is judged."""
     failures = [judged.failure for judged in analysis.prediction.failures]
-    return {(x.member or x.culprit, x.throws, x.status, x.confidence) for x in failures}
+    return {(x.member or x.culprit, x.throws, x.status, x.confidence, x.reason) for x in failures}

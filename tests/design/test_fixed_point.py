@@ -1,11 +1,14 @@
 """The verdict is a fixed point: the order of work, the workers, the cache and unrelated code cannot change it."""
 
+import gc
 import random
+import weakref
 from pathlib import Path
 
 import pytest
 
 import cpscan
+from cpscan.analysis import prediction
 from cpscan.checks.linkage import RULES
 from cpscan.checks.registry import run_checks
 from cpscan.model.edit import Add, MoveBefore, Remove, Replace
@@ -29,7 +32,7 @@ def methods_of(analysis):
 
 def test_the_maze_has_calls_that_crash_and_calls_that_are_excused(seed):
     analysis = analysis_of(maze(seed))
-    assert {"reached", "optional"} <= {status for _, _, status, _ in verdict(analysis)}
+    assert {"reached", "optional"} <= {status for _, _, status, *_ in verdict(analysis)}
     assert analysis.prediction.search_count > 1
 
 
@@ -104,3 +107,27 @@ def test_a_what_if_is_a_fresh_scan_with_less_work(seed):
     undone = before.with_edits([Replace(lib, whole)])
     run_checks(undone, RULES)
     assert run_checks(undone.with_edits([Replace(whole, lib)]), RULES) == original
+
+
+def test_a_launch_spares_the_next_the_searches_that_it_needed(seed):
+    first = analysis_of(maze(seed))
+    one, other = first.with_edits([]), first.with_edits([])
+    assert verdict(one) == verdict(other)
+    assert other.prediction.search_count < one.prediction.search_count
+
+
+def test_a_what_if_that_was_dropped_is_freed_though_the_collector_is_off(seed):
+    first = analysis_of(maze(seed))
+    gc.disable()
+    try:
+        dropped = weakref.ref(first.with_edits([]).linking)
+        first.with_edits([])
+        assert dropped() is None
+    finally:
+        gc.enable()
+
+
+def test_examining_every_general_handler_at_once_changes_nothing(seed, monkeypatch):
+    expected = verdict(analysis_of(maze(seed)))
+    monkeypatch.setattr(prediction, "_STEPS_AN_EXAMINATION", 0)
+    assert verdict(analysis_of(maze(seed))) == expected

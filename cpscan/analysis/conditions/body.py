@@ -6,10 +6,11 @@ from mypy_extensions import i64
 
 from cpscan.analysis.class_table import ClassTable
 from cpscan.core import bytecode as op
-from cpscan.core.classfile import Code
+from cpscan.core.classfile import Code, Handler
 from cpscan.core.columns import ByteColumn
 from cpscan.formats.names import types_in
 
+_BLOCK: Final = 128  # bytes of code
 _WIDTHS: Final = {"V": 0, "J": 2, "D": 2}
 _SLOTS: Final[dict[str, tuple[int, int]]] = {}  # by descriptor
 
@@ -23,6 +24,7 @@ class Body:
         self.class_name: Final = code.file.name
         self.bytecode: Final = code.bytecode
         self.handlers: Final = code.handlers
+        self._handlers_by_block: Final[dict[int, list[Handler]]] = {}
         self._joins: Final = ByteColumn(len(code.bytecode) + 1)
         for handler in self.handlers:
             self._joins[min(handler.handler_pc, len(code.bytecode))] = 1
@@ -36,18 +38,23 @@ class Body:
         """Whether a jump or a handler leads to this instruction."""
         return self._joins[pc] != 0
 
+    def handlers_around(self, pc: i64) -> list[Handler]:
+        """In the order of the table. A switch on a large enum has thousands, so they are sorted into blocks."""
+        if not self.handlers:
+            return self.handlers
+        start = pc - pc % _BLOCK
+        if start not in self._handlers_by_block:
+            self._handlers_by_block[start] = [
+                handler for handler in self.handlers if handler.start_pc < start + _BLOCK and start < handler.end_pc
+            ]
+        return [handler for handler in self._handlers_by_block[start] if handler.covers(pc)]
+
     def is_tried(self, pc: i64) -> bool:
         """Whether a `catch` covers the instruction. A `finally` does not count."""
-        for handler in self.handlers:
-            if handler.covers(pc) and handler.catch_type:
-                return True
-        return False
+        return any(handler.catch_type != 0 for handler in self.handlers_around(pc))
 
     def catches_errors(self, pc: i64) -> bool:
-        for handler in self.handlers:
-            if handler.covers(pc) and handler.catch_type and handler.caught.endswith(("Error", "Throwable")):
-                return True
-        return False
+        return any(x.catch_type != 0 and x.caught.endswith(("Error", "Throwable")) for x in self.handlers_around(pc))
 
 
 def body_of(table: ClassTable, method: int) -> Body | None:

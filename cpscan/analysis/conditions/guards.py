@@ -4,7 +4,6 @@ from cpscan.analysis.conditions.evaluator import DEPTH, Evaluator
 from cpscan.analysis.conditions.method_run import State
 from cpscan.analysis.conditions.values import thrown
 from cpscan.analysis.linking import Linking
-from cpscan.core.classfile import Handler
 from cpscan.core.exposure import THROWABLES, Guard, bit_of
 from cpscan.core.jdk_methods import Role, role_of
 from cpscan.core.reach import Guards
@@ -43,15 +42,14 @@ class SiteGuards:
         ran = self._evaluator.run(method, DEPTH, State({}, []))
         if ran is None:
             return
-        handlers = self._evaluator.handlers_of(method)
-        by_handlers: dict[tuple[Handler, ...], int] = {}
+        by_handlers: dict[tuple[int, ...], int] = {}
         for site in summary.sites_of(method):
             if not summary.site_position[site] & MAY_BE_GUARDED:
                 continue
             pc = summary.pc_of(site)
             is_sure = ran[0].live.get(pc)
             guard = Guard.DEAD if is_sure is None else Guard.NONE
-            around = tuple([handler for handler in handlers if handler.covers(pc)])
+            around = tuple([handler.number for handler in self._evaluator.handlers_around(method, pc)])
             if around and is_sure is not None:
                 if around not in by_handlers:
                     by_handlers[around] = self._handled(method, pc)
@@ -77,17 +75,15 @@ class SiteGuards:
 
     def _recovering_type(self, method: int, pc: int, throwable: str) -> str | None:
         """The first handler that catches the throwable decides. If it throws, those around it get their turn."""
-        names = thrown(throwable).names
-        for handler in self._evaluator.handlers_of(method):
-            if handler.covers(pc) and handler.caught in names:
-                # One error stands for all under a general handler, so that it is run only once.
-                example = THROWABLES[0] if handler.caught in _GENERAL and throwable.endswith("Error") else throwable
-                is_of_use = handler.catch_type and (
-                    throwable.endswith(("Error", _WRAPPER)) or handler.caught.endswith(throwable)
-                )
-                if is_of_use and self._evaluator.recovers(method, handler, example):
-                    return handler.caught
-                pc = handler.handler_pc
+        handler = None
+        while handler := self._evaluator.next_handler(method, pc, thrown(throwable), handler):
+            # One error stands for all under a general handler, so that it is run only once.
+            example = THROWABLES[0] if handler.caught in _GENERAL and throwable.endswith("Error") else throwable
+            is_of_use = handler.catch_type and (
+                throwable.endswith(("Error", _WRAPPER)) or handler.caught.endswith(throwable)
+            )
+            if is_of_use and self._evaluator.recovers(method, handler, example):
+                return handler.caught
         return None
 
     def _is_called_by_reflection(self, method: int, site: int) -> bool:

@@ -349,20 +349,19 @@ class MethodRun:
 
     def _may_fault(self, pc: i64, state: State) -> None:
         """A null pointer, a bad index or the like."""
-        for handler in self._body.handlers:
-            if handler.covers(pc) and handler.catch_type and not handler.caught.endswith(_ONLY_FROM_CALLS):
+        for handler in self._body.handlers_around(pc):
+            if handler.catch_type and not handler.caught.endswith(_ONLY_FROM_CALLS):
                 self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
 
     def _throw(self, pc: i64, throwable: Thrown | Known, state: State) -> None:
-        for handler in self._body.handlers:
-            if handler.covers(pc):
-                if not isinstance(throwable, Thrown):
-                    self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
-                elif handler.caught in throwable.names:
-                    self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
-                    return
-                if handler.caught == "java/lang/Throwable":
-                    return
+        for handler in self._body.handlers_around(pc):
+            if not isinstance(throwable, Thrown):
+                self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
+            elif handler.caught in throwable.names:
+                self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
+                return
+            if handler.caught == "java/lang/Throwable":
+                return
         self.throws.add(throwable)
 
 

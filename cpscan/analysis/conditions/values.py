@@ -1,6 +1,7 @@
 """What may be known of a value in a running method. Numbers and strings stand for themselves."""
 
 from enum import Enum, auto
+from functools import cache
 
 from msgspec import Struct
 
@@ -98,6 +99,7 @@ for _superclass, _subclasses in _SUPERCLASSES.items():
         _LINEAGES[_name.rpartition("/")[2]] = _LINEAGES[_superclass.rpartition("/")[2]] | {_name}
 
 
+@cache
 def thrown(simple_name: str) -> Thrown:
     """One of the JDK's throwables of linking and reflection."""
     return Thrown(_LINEAGES.get(simple_name, _LINEAGES["LinkageError"]))

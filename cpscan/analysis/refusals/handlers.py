@@ -31,16 +31,14 @@ class Handlers:
 
     def leaving(self, method: int, pc: int, thrown: Thrown, *, general: bool = True) -> Thrown | None:
         """What the method throws if the instruction throws this. None if a handler recovers."""
-        for handler in self._evaluator.handlers_of(method):
-            if not (handler.covers(pc) and handler.caught in thrown.names):
-                continue
+        handler = None
+        while handler := self._evaluator.next_handler(method, pc, thrown, handler):
             if handler.catch_type and (general or handler.caught not in _GENERAL):
                 ran = self._evaluator.run(method, _DEPTH, State({}, [thrown]), handler.handler_pc)
                 if ran is None or ran[0].returns or ran[0].loops_back:
                     return None
                 replacements = [x for x in ran[0].throws if isinstance(x, Thrown)]
                 thrown = replacements[0] if len(replacements) == 1 else thrown
-            pc = handler.handler_pc  # the handlers around this one get their turn
         return thrown
 
     def recover_on_the_way(self, search: Search, step: int, thrown: Thrown) -> bool:
