@@ -94,7 +94,7 @@ class Links:
             return Fault.NONE
         if owner == MISSING or self.hierarchy.failing_ancestor[owner] != NONE:
             return Fault.NO_CLASS
-        if use == Use.FOR_NAME or use == Use.DESCRIPTOR:
+        if use == Use.FOR_NAME:
             return Fault.NONE
         if is_denied:
             return Fault.NOT_EXPORTED

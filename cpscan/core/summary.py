@@ -57,7 +57,7 @@ class Use:
     CAST: Final = 11
     INSTANCE_OF: Final = 12
     ARRAY: Final = 13
-    DESCRIPTOR: Final = 14  # a type that linking an invokedynamic loads
+    DESCRIPTOR: Final = 14  # a type that linking an invokedynamic loads, and checks access to
     CALLBACK: Final = 15  # a platform method takes a parameter of the type that the signature is the hash of
     LITERAL: Final = 16  # from here on, uses that reflection may act on
     LISTED: Final = 17  # a literal that goes straight to a method such as getMethods, whose signature it has
