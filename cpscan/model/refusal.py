@@ -23,6 +23,14 @@ class NoProvider(_Test, frozen=True, tag="no-provider"):
     service: str
 
 
+class NoNamedProvider(_Test, frozen=True, tag="no-named-provider"):
+    """An initialiser gives the method `lookup` a name that no listed provider of the service has."""
+
+    service: str
+    lookup: str
+    asked_by: str  # the class of that initialiser, or a service if it is one of a listed provider
+
+
 class BackEnd(_Test, frozen=True, tag="back-end"):
     """SLF4J binds to the entry that has this class or, if it is `passed_over`, to another."""
 
@@ -91,6 +99,7 @@ class NotFound(_Test, frozen=True, tag="not-found"):
 Test = (
     Present
     | NoProvider
+    | NoNamedProvider
     | BackEnd
     | SameMinor
     | ListedMinor

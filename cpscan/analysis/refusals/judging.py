@@ -10,6 +10,7 @@ from cpscan.analysis.prediction import Prediction
 from cpscan.analysis.refusals.candidate import Candidate
 from cpscan.analysis.refusals.handlers import Handlers
 from cpscan.analysis.refusals.libraries import of_libraries
+from cpscan.analysis.refusals.named_providers import of_named_providers
 from cpscan.analysis.refusals.platform import of_named_classes, of_the_platform
 from cpscan.analysis.refusals.program import Program
 from cpscan.analysis.refusals.reflection import of_opening, opened_members
@@ -24,6 +25,7 @@ from cpscan.model.refusal import (
     LoaderCast,
     NeedsOpen,
     NoEngine,
+    NoNamedProvider,
     NotFound,
     Opening,
     Refusal,
@@ -51,6 +53,8 @@ class Refusals:
                 found = [x for member in opened for x in of_opening(program, known, member, hidden)]
             elif isinstance(known.when, NotFound):
                 found = list(of_named_classes(program, known, matters))
+            elif isinstance(known.when, NoNamedProvider):
+                found = list(of_named_providers(program, known, known.when))
             elif isinstance(known.when, Called | LoaderCast | NoEngine):
                 found = list(of_the_platform(program, known, matters))
             else:

@@ -1,6 +1,7 @@
 """Failures that are no linkage error. Each entry of rules/refusals.toml has a case that is named after it."""
 
 import os
+import zipfile
 
 from tests.jvm.kit import Run, case, main, register
 from tests.support.published import artifact
@@ -251,3 +252,23 @@ on_the_jdk(
         public void uncaughtException(Thread t, Throwable e) {{ {SUBJECT} }} }});""",
     since=23,
 )
+
+
+def lucene(name, service, culprit):
+    """A merge has kept an empty copy of one service file."""
+
+    def build(w):
+        core = artifact("org.apache.lucene:lucene-core:7.7.3")
+        w.jar("app.jar", w.compile(main("org.apache.lucene.codecs.Codec.getDefault();"), against=[core]))
+        with zipfile.ZipFile(core) as archive:
+            members = {x: archive.read(x) for x in archive.namelist() if not x.endswith(("/", "MANIFEST.MF"))}
+        w.jar("all.jar", members | {f"META-INF/services/org.apache.lucene.codecs.{service}": b""})
+        w.mended = ["-cp", f"app.jar{os.pathsep}{core}"]
+        return Run(["-cp", f"app.jar{os.pathsep}all.jar"], culprit=f"org.apache.lucene.codecs.{culprit}")
+
+    register(f"refusals.{name}", build, 17, 17)
+
+
+lucene("lucene-codec", "Codec", "Codec")
+lucene("lucene-postings", "PostingsFormat", "lucene70.Lucene70Codec")
+lucene("lucene-doc-values", "DocValuesFormat", "lucene70.Lucene70Codec")
