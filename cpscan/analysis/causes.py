@@ -6,7 +6,7 @@ from cpscan.core.classfile import ClassFile
 from cpscan.formats.names import java_member, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
-from cpscan.loading.jdk.removals import has_left
+from cpscan.loading.jdk.removals import has_left, module_left_out
 from cpscan.loading.scanner import Scanner
 from cpscan.loading.search_path import Place
 from cpscan.model.errors import FormatError
@@ -16,6 +16,7 @@ from cpscan.model.failure import (
     Failure,
     FailureKind,
     HiddenCopy,
+    LeftOutModule,
     LeftTheJdk,
     LostVersion,
     NoService,
@@ -102,6 +103,8 @@ class Causes:
         package = package_of(failure.culprit)
         if failure.origin != "absent" or jdk.release == 8:
             return None
+        if module := module_left_out(jdk, package):
+            return LeftOutModule(module)
         if has_left(jdk, package):
             return LeftTheJdk()
         return next((UnresolvedModule(x.descriptor.name) for x in jdk.modules if package in x.packages), None)

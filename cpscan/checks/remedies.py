@@ -14,6 +14,7 @@ from cpscan.model.failure import (
     FailureGroup,
     FailureKind,
     HiddenCopy,
+    LeftOutModule,
     LeftTheJdk,
     LostVersion,
     OutOfSight,
@@ -61,6 +62,9 @@ def advice_for(group: FailureGroup, knowledge: Knowledge) -> Advice:
         case LeftTheJdk():
             cause = f"the JDK is too new: Java 8 had {package}, and Java {group.java_release} does not"
             return _because(cause, f"add the library that now has {package}, or upgrade {_name_of(user)}")
+        case LeftOutModule(name):
+            cause = f"this runtime was made without the module {name}"
+            return _because(cause, f"add {name} to the --add-modules of jlink, or run on a whole JDK")
         case UnresolvedModule(name):
             return _because(f"the module {name} is not resolved", f"launch with --add-modules {name}")
     if holder and failure.origin == "jdk":

@@ -151,6 +151,12 @@ class LeftTheJdk(Struct, frozen=True):
     """Java 8 had the missing class's package."""
 
 
+class LeftOutModule(Struct, frozen=True):
+    """A whole JDK of this release has the module, and this runtime was linked without it."""
+
+    name: str
+
+
 class UnresolvedModule(Struct, frozen=True):
     name: str
 
@@ -166,7 +172,15 @@ class NoService(Struct, frozen=True):
 
 
 Cause = (
-    SharedWithParent | NoService | HiddenCopy | OutOfSight | LostVersion | BuiltAgainst | LeftTheJdk | UnresolvedModule
+    SharedWithParent
+    | NoService
+    | HiddenCopy
+    | OutOfSight
+    | LostVersion
+    | BuiltAgainst
+    | LeftTheJdk
+    | LeftOutModule
+    | UnresolvedModule
 )
 
 

@@ -33,6 +33,8 @@ def test_jlinked_runtime(release, compress, tmp_path):
         throws = trial.run().throws
         assert bool(throws) == bool(culprit)
         assert not list(scan_faults(trial, throws))
+    (finding,) = trial.cpscan("scan")[1]["classpaths"][0]["findings"]
+    assert finding["fix"] == "add java.sql to the --add-modules of jlink, or run on a whole JDK"
 
 
 @pytest.fixture(autouse=True)
