@@ -9,6 +9,7 @@ from cpscan.analysis.analysis import Analysis
 from cpscan.analysis.references import Reference
 from cpscan.api.listing import classpath_of, entry_info
 from cpscan.api.session import Session
+from cpscan.fixes.advice import Advisor
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import Place, Skipped
 from cpscan.model.errors import InputError
@@ -43,11 +44,8 @@ def _provenance(analysis: Analysis, loader: Loader, entry: Place | Skipped) -> P
     above = entry.named_by
     while above:
         chain, above = [above.path, *chain], above.named_by
-    build, dependencies = analysis.launch.build, list[str]()
-    if build and entry.element.node:
-        from cpscan.graph.dependencies import dependency_paths
-
-        dependencies = dependency_paths(build, entry.element.node)
+    build, node = Advisor(analysis.launch).build, entry.element.node
+    dependencies = build.paths_to(node) if build and node else []
     reached = analysis.references.path_to(entry) if isinstance(entry, Place) else []
     edges = analysis.references.edges
     return Provenance(
@@ -56,7 +54,7 @@ def _provenance(analysis: Analysis, loader: Loader, entry: Place | Skipped) -> P
         entry=entry_info(entry),
         position=[*(x for x in loader.modules if not x.jdk), *loader.listing].index(entry) + 1,
         manifest_chain=tuple(chain),
-        dependency_paths=tuple(dependencies),
+        dependency_paths=tuple(map(str, dependencies)),
         reached_by=tuple(place.path for place in reached) if analysis.has_entry_point else (),
         referrers=tuple(
             (place.path, _in_words(targets[entry]))

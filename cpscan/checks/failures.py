@@ -26,6 +26,7 @@ _WHY = {
     Reason.HALF_HIDDEN: "Nothing is seen to run it. It is what is left of a jar that another one hides.",
 }
 _NO_ENTRY_POINT = "With no entry point, it is not known whether this code runs."
+_BY_A_GUESS = "An entry point may reach this, through reflection or a test whose answer is not known."
 _HOW = {"callback": " (callback)", "provider": " (service provider)", "reflection": " (by reflection)"}
 _WHILE = {
     "loading": "loading {}",
@@ -50,7 +51,7 @@ def describe(group: FailureGroup, rule: str, kind: str, knowledge: Knowledge) ->
         rule=rule,
         kind=kind,
         message=f"{first.throws}: {first.message}{more}",
-        why=_WHY[first.reason] if group.has_entry_point or is_excused else _NO_ENTRY_POINT,
+        why=_why(first) if group.has_entry_point or is_excused else _NO_ENTRY_POINT,
         fix=advice.fix,
         throws=None if is_excused else first.throws,
         confidence=None if is_excused else first.confidence,
@@ -68,6 +69,10 @@ def describe(group: FailureGroup, rule: str, kind: str, knowledge: Knowledge) ->
 
 def chain_of(path: tuple[Call, ...]) -> tuple[str, ...]:
     return tuple(call.method + _HOW.get(call.how, "") for call in path)
+
+
+def _why(failure: Failure) -> str:
+    return _BY_A_GUESS if (failure.reason, failure.confidence) == (Reason.REACHED, "possible") else _WHY[failure.reason]
 
 
 def _broken(failure: Failure) -> str:

@@ -12,7 +12,7 @@ from cpscan.inputs.builds.gradle_layout import language_of
 from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import loader_of
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.finding import Finding, Remedy
+from cpscan.model.finding import DependencyPath, Finding, Remedy
 from cpscan.model.launch import Build, Dependency, Launch, Location
 
 _MOST_JARS = 4
@@ -37,13 +37,18 @@ class Advisor:
         remedy = finding.remedies[0] if finding.remedies else None
         named = dict.fromkeys([*finding.entries, *([remedy.entry] if remedy else [])])
         nodes = {path: node for path in named if (node := build.node_of(path))}
-        via = [("via", path) for node in list(nodes.values())[:_MOST_JARS] for path in build.paths_to(node)]
-        to_change_first = sorted(nodes, key=lambda path: (remedy is None or path != remedy.entry, build.is_own(path)))
+        via = [path for node in list(nodes.values())[:_MOST_JARS] for path in _telling(build.paths_to(node))]
+
+        def is_less_to_blame(path: str) -> tuple[bool, bool, bool]:
+            return remedy is None or path != remedy.entry, build.is_own(path), not build.states_version(nodes[path])
+
+        to_change_first = sorted(nodes, key=is_less_to_blame)
         location = next(filter(None, (build.location(nodes[path]) for path in to_change_first)), finding.location)
         in_the_build = build.fix(remedy) if remedy and not finding.recheck else None
         fix, snippet = in_the_build or (finding.fix, finding.snippet)
-        details = tuple(dict.fromkeys([*finding.details, *via]))
-        return replace(finding, details=details, location=location, fix=fix, snippet=snippet)
+        details = tuple(dict.fromkeys([*finding.details, *(("via", str(path)) for path in via)]))
+        finding = replace(finding, details=details, dependency_paths=tuple(via))
+        return replace(finding, location=location, fix=fix, snippet=snippet)
 
 
 class BuildAdvisor:
@@ -61,12 +66,17 @@ class BuildAdvisor:
     def is_own(self, path: str) -> bool:
         return self._elements[path].own or self._elements[path].build_output
 
-    def paths_to(self, node: str) -> list[str]:
-        """The shortest, and two that asked for another version."""
+    def paths_to(self, node: str) -> list[DependencyPath]:
+        """A plain report shows one way to each jar. If that is through a test library, the POMs show another."""
         if not self.build.dependencies:
             return []
         paths = dependencies.dependency_paths(self.build, node)
-        return [*paths[:1], *[path for path in paths[1:] if path.endswith(")")][:2]]
+        return paths or dependencies.dependency_paths(self.files.whole_graph, node)
+
+    def states_version(self, node: str) -> bool:
+        """Whether the user chose the version of a dependency that brings it, and did not leave that to a BOM."""
+        found = (self.files.find(edge.source, edge.target) for edge in self.declarations(node))
+        return any("version" in dict(declaration.settings) for declaration in found if declaration)
 
     def location(self, node: str) -> Location | None:
         found = (self.files.find(edge.source, edge.target) for edge in self.declarations(node))
@@ -126,6 +136,11 @@ class BuildAdvisor:
         if not file:
             return "pom.xml" if self.build.language == "maven" else "the build script"
         return file.removeprefix(os.getcwd() + os.sep)
+
+
+def _telling(paths: list[DependencyPath]) -> list[DependencyPath]:
+    """The shortest, and two that asked for another version."""
+    return [*paths[:1], *[path for path in paths[1:] if path.lost_to][:2]]
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from cpscan.fixes.steps import in_words
 from cpscan.fixes.trials import ModelTrials
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.finding import Finding, Recheck, Remedy
+from cpscan.model.launch import Location
 from cpscan.model.plan import Attempt, Change, Plan, Step
 from cpscan.model.words import some
 
@@ -44,7 +45,16 @@ class ScanPlan:
 
     def advise(self, trouble: Trouble) -> Finding:
         finding = self._as_planned(trouble) if trouble in self._cleared else self._as_left(trouble)
-        return self._model.steps.advisor(trouble.scanned).advise(_with_version_built_against(finding, trouble))
+        advised = self._model.steps.advisor(trouble.scanned).advise(_with_version_built_against(finding, trouble))
+        return replace(advised, location=self._pin_behind(trouble) or advised.location)
+
+    def _pin_behind(self, trouble: Trouble) -> Location | None:
+        """Where a line overrides the version of a jar that fails to link, that line is the one that the user wrote."""
+        if trouble.finding.severity == "info" or not is_about_linking(trouble):
+            return None
+        editor, by_path = self._model.steps.reader(trouble.scanned.launch.name), trouble.scanned.libraries.by_path
+        modules = (by_path[path].coordinate.module for path in trouble.finding.entries if path in by_path)
+        return next(filter(None, map(editor.pin_of, modules)), None) if editor else None
 
     def _as_planned(self, trouble: Trouble) -> Finding:
         assert self.plan

@@ -4,6 +4,9 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from cpscan.model.finding import DependencyPath
 from cpscan.model.launch import Build, Dependency
 
 if TYPE_CHECKING:
@@ -12,14 +15,15 @@ if TYPE_CHECKING:
 _MOST_PATHS = 5
 
 
-def dependency_paths(build: Build, node: str) -> list[str]:
+def dependency_paths(build: Build, node: str) -> list[DependencyPath]:
     """The shortest path through each dependent of `node`, shortest first. Versions that lost are never cut."""
     routes = _routes(build)
-    edges = [edge for edge in build.dependencies if edge.target == node and node not in routes.get(edge.source, [node])]
+    incoming = (edge for edge in build.dependencies if edge.target == node and edge.in_scope)
+    edges = [edge for edge in incoming if node not in routes.get(edge.source, [node])]
     edges.sort(key=lambda edge: len(routes[edge.source]))
     first_of_version = {edge.requested: edge for edge in reversed(edges)}.values()
     shown = [edge for at, edge in enumerate(edges) if at < _MOST_PATHS or edge in first_of_version]
-    return [" -> ".join([*map(short_name, routes[edge.source]), _last_step(edge)]) for edge in shown]
+    return [_path(routes[edge.source], edge) for edge in shown]
 
 
 def lost_versions(build: Build, node: str) -> list[Dependency]:
@@ -62,11 +66,11 @@ def short_name(node: str) -> str:
     return node.removeprefix("project ") if node.startswith(("project ", ":")) else node.split(":", 1)[-1]
 
 
-def _last_step(edge: Dependency) -> str:
-    artifact, _, selected = short_name(edge.target).partition(":")
+def _path(route: list[str], edge: Dependency) -> DependencyPath:
     if not edge.requested:
-        return short_name(edge.target)
-    return f"{artifact}:{edge.requested} (lost to {selected.partition(':')[0]})"
+        return DependencyPath(tuple(map(short_name, [*route, edge.target])))
+    artifact, _, selected = short_name(edge.target).partition(":")
+    return DependencyPath((*map(short_name, route), f"{artifact}:{edge.requested}"), selected.partition(":")[0])
 
 
 @lru_cache(maxsize=8)
@@ -83,4 +87,5 @@ def _graph(build: Build) -> "nx.DiGraph[str]":
 def _routes(build: Build) -> dict[str, list[str]]:
     import networkx as nx
 
-    return dict(nx.single_source_shortest_path(_graph(build), build.root))
+    in_scope = replace(build, dependencies=tuple(edge for edge in build.dependencies if edge.in_scope))
+    return dict(nx.single_source_shortest_path(_graph(in_scope), build.root))

@@ -89,6 +89,7 @@ class Dependency(Struct, frozen=True):
     target: str
     requested: str | None = None  # the version that `source` asked for, if it lost mediation
     requested_path: str | None = None  # that version's jar, if it is on disk
+    in_scope: bool = True  # false if `source` is not on the scanned classpath, as a test library is not at run time
 
 
 class Build(Struct, frozen=True):

@@ -38,19 +38,14 @@ def rows(plan: Plan, most: int | None = 3, *, snippets: bool = False) -> Iterato
     yield from _listed("remains", plan.remains, most)
 
 
-def lines(plan: Plan, style: Style = PLAIN) -> Iterator[str]:
-    yield f"{style('plan:', 'good')} {style(headline(plan))}"
-    yield from style.rows(rows(plan, style.most(3)))
-
-
 def fix(result: Fix, style: Style = PLAIN) -> str:
-    return page([*_findings_and_plan(result, style), *_edit(result, style), _verdict(result, style)])
+    return page([*_findings_and_plan(result, style), *_edit(result, style), *_verdict(result, style)])
 
 
 def _findings_and_plan(result: Fix, style: Style) -> Iterator[str]:
     most = style.most(5)
     if plan := result.plan:
-        yield f"{style('plan:', 'good')} {style(headline(plan))}"
+        yield from style.headed("plan", "good", headline(plan))
         yield from style.rows(rows(plan, most, snippets=bool(result.by_hand)))
         yield from style.rows(_listed("clears", plan.clears, most))
     else:
@@ -58,7 +53,8 @@ def _findings_and_plan(result: Fix, style: Style) -> Iterator[str]:
     for attempt in dict.fromkeys(result.attempts):
         blockers = [("but", text) for _, text in _listed("", attempt.blocked_by, style.most(2))]
         yield from style.rows([("tried", _attempt(attempt, style.most(3))), *blockers], "")
-    yield from (f"{style('note:', 'strong')} {style(note)}" for note in result.notes)
+    for note in result.notes:
+        yield from style.headed("note", "strong", note)
 
 
 def _edit(result: Fix, style: Style) -> Iterator[str]:
@@ -72,7 +68,7 @@ def _edit(result: Fix, style: Style) -> Iterator[str]:
         yield ""
 
 
-def _verdict(result: Fix, style: Style) -> str:
+def _verdict(result: Fix, style: Style) -> list[str]:
     if result.written:
         word, text = "WRITTEN", f"{some(list(map(repository_path, result.written)))}; build the project again"
     elif result.plan and result.by_hand:
@@ -86,7 +82,7 @@ def _verdict(result: Fix, style: Style) -> str:
         )
     else:
         word, text = "NOTHING TO FIX", "no conflict between jars fails the scan"
-    return f"{style(word, 'good' if result.passed else 'error')}: {style(text)}"
+    return style.headed(word, "good" if result.passed else "error", text)
 
 
 def _attempt(attempt: Attempt, most: int | None) -> str:

@@ -52,7 +52,7 @@ def shop(home, work):
 
 
 def test_paths_show_the_version_that_lost(shop):
-    assert dependency_paths(shop.build, f"{COLLECTIONS}:20.0") == [
+    assert list(map(str, dependency_paths(shop.build, f"{COLLECTIONS}:20.0"))) == [
         "shop -> storage-sdk:1.12.0 -> collections:20.0",
         "shop -> rpc-client:3.1 -> collections:31.1-jre (lost to 20.0)",
     ]
@@ -71,6 +71,10 @@ def test_maven_exclusion_is_on_every_dependency_that_brings_the_jar(shop, work):
         "<exclusions><exclusion><groupId>com.example.util</groupId><artifactId>collections</artifactId>"
     )
     assert [label for label, _ in finding.details] == ["via", "via"]
+    assert [(path.steps[-1], path.lost_to) for path in finding.dependency_paths] == [
+        ("collections:20.0", None),
+        ("collections:31.1-jre", "20.0"),
+    ]
 
 
 def test_maven_direct_dependency(shop):
@@ -137,3 +141,14 @@ def test_gradle_fixes_in_kotlin_with_a_version_catalog(home, work):
     assert (excluded.location.path, excluded.location.line) == (str(work / "gradle/libs.versions.toml"), 2)
     assert advised(found, "remove", "log-simple").location.line == 3
     assert apply_remedy(found, Remedy("move-first", entry(found, "buffer"), entry(found, "transport"))) is None
+
+
+def test_a_path_does_not_lead_through_a_test_library(home):
+    """Maven prints a jar under its nearest dependent, whatever the scope of that one."""
+    for name, needs in {"mock": ["g:c:1"], "a": ["g:b:1"], "b": ["g:c:1"], "c": []}.items():
+        install(home / ".m2/repository", f"g:{name}:1", dependencies(*needs))
+    tree = (
+        "g:app:jar:1\n+- g:mock:jar:1:test\n|  \\- g:c:jar:1:compile\n\\- g:a:jar:1:compile\n   \\- g:b:jar:1:compile\n"
+    )
+    (path,) = advised(launch(write("t.txt", tree)), "remove", "c").dependency_paths
+    assert path.steps[1:] == ("a:1", "b:1", "c:1")

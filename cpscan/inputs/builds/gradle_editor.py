@@ -31,6 +31,10 @@ class GradleEditor:
         """Whether a line of the build is there only to override this version."""
         return self.declares(module) and not self._is_direct(module)
 
+    def pin_of(self, module: str) -> Location | None:
+        pins = (x for x in self._spellings if x.module == module and self.is_pinned(module))
+        return next((spelling.file.location(spelling.start) for spelling in pins), None)
+
     def declares(self, module: str) -> bool:
         return any(spelling.module == module for spelling in self._spellings)
 

@@ -215,7 +215,8 @@ class Reactor:
             asked = node.requested or node.coordinate.version
             lost = asked if asked != winner.coordinate.version else None
             jar = find_jar(self.repository, replace(node.coordinate, version=lost)) if lost else None
-            yield Dependency(str(node.parent or root), str(winner.coordinate), lost, jar)
+            in_scope = node.parent is None or node.parent in shipped
+            yield Dependency(str(node.parent or root), str(winner.coordinate), lost, jar, in_scope)
 
     def _refuse_absent(self, missing: list[str]) -> None:
         if missing:

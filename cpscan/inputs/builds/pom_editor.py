@@ -12,7 +12,7 @@ from cpscan.inputs.builds.pom import Pom, read_pom
 from cpscan.inputs.builds.pom_text import Node, PomText
 from cpscan.inputs.builds.published import Management, Published, parent_of
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.launch import Dependency
+from cpscan.model.launch import Dependency, Location
 from cpscan.model.plan import Step
 from cpscan.model.releases import is_bom_of, same_publisher
 
@@ -36,6 +36,10 @@ class PomEditor:
         if self._version_in(_DIRECT, module):
             return False
         return bool(self._version_in(_MANAGED, module) or self._override(module))
+
+    def pin_of(self, module: str) -> Location | None:
+        node = self._version_in(_MANAGED, module) or self._override(module)
+        return node.file.location(node.start) if node and self.is_pinned(module) else None
 
     def declares(self, module: str) -> bool:
         return any(x._version_in(_DIRECT, module) or x.is_pinned(module) for x in [self, *self._siblings(module)])
