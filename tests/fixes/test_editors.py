@@ -162,3 +162,10 @@ def test_a_diff_shows_no_credentials():
     for file in (script, properties):
         file.replace(file.text.index("1.0"), file.text.index("1.0") + 3, "2.0")
         assert "2.0" in file.diff() and "hunter22" not in file.diff()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_gradle_properties_may_have_any_line_end(line_end):
+    file = write("gradle.properties", line_end.join(["# versions", "text=1.0", "context=1.0"]).encode())
+    upgraded("build.gradle", 'dependencies { api "org.text:text:$text" }')
+    assert file.read_bytes() == line_end.join(["# versions", "text=2.0", "context=1.0"]).encode()

@@ -73,7 +73,7 @@ def _in_script(file: BuildText, files: Sequence[BuildText]) -> Iterator[Spelling
 
 def _definitions(module: str, variable: str, files: Sequence[BuildText]) -> list[Spelling]:
     name = re.escape(variable)
-    in_properties = rf"(?m)^\ufeff?[ \t]*{name}[ \t]*[=: ][ \t]*(\S+)"
+    in_properties = rf"(?<![^\r\n])\ufeff?[ \t]*{name}[ \t]*[=: ][ \t]*(\S+)"
     assigned = rf"""(?<![\w-]){name}(?:["']\])?(?:\s*:\s*String)?\s*[=:]"""
     in_script = rf"""(?:{assigned}|set\(\s*["']{name}["']\s*,|\b{name}\s+by\s+extra\()\s*["']([^"'\n]+)["'](?!\s*\+)"""
     return [
