@@ -139,6 +139,7 @@ def main(names: list[str]) -> int:
                 note(f"{case.name}: {build}")
                 with tempfile.TemporaryDirectory() as scratch:
                     rows.append((case.name, build, *measure(case, files_for(case), Path(scratch))))
+                note(f"  {rows[-1][3]}")
     if not rows:
         raise BenchmarkError(f"no case has all of {names} in its name")
     print(tabulate(rows, ["case", "build", "seconds", "plan", "runs"], "github", floatfmt=".1f"))

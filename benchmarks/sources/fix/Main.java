@@ -1,5 +1,7 @@
 package shop;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.InputStream;
 import java.net.URI;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -9,7 +11,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
-/** Starts on the loopback address, fetches the page that its argument names, and stops. */
+/** Starts on the loopback address, prints the JSON page that its argument names, and stops. */
 @SpringBootApplication
 @RestController
 public class Main {
@@ -32,7 +34,10 @@ public class Main {
         String[] options = {"--server.address=127.0.0.1", "--server.port=0"};
         try (ConfigurableApplicationContext context = SpringApplication.run(Main.class, options)) {
             String port = context.getEnvironment().getProperty("local.server.port");
-            URI.create("http://127.0.0.1:" + port + arguments[0]).toURL().openStream().close();
+            try (InputStream page = URI.create("http://127.0.0.1:" + port + arguments[0]).toURL().openStream()) {
+                ObjectMapper json = context.getBean(ObjectMapper.class);
+                System.out.println(json.writeValueAsString(json.readTree(page)));
+            }
         }
     }
 }
