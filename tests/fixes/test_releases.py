@@ -3,6 +3,9 @@
 import pytest
 
 from cpscan.fixes.bisecting import first_serving
+from cpscan.inputs.builds.published import Published
+from cpscan.inputs.builds.repositories import Repositories
+from cpscan.model.coordinate import Coordinate
 from cpscan.model.releases import alternatives, counterpart, same_publisher
 
 
@@ -31,3 +34,11 @@ def test_bisecting_finds_the_first_in_few_rounds(length):
         found = first_serving(versions, rounds.append, lambda version, first=first: int(version) >= first)
         assert found == (first if first < length else None)
         assert len(rounds) <= 5 and all(len(batch) <= 4 for batch in rounds)
+
+
+def test_no_tool_is_started_for_a_pom_that_is_on_disk(repository):
+    asked = []
+    Repositories(Published(str(repository.folder)), asked.append).fetch_poms(
+        [Coordinate("com.json", "json-bom", "1.4.1")]
+    )
+    assert not asked

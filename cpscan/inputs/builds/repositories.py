@@ -48,7 +48,7 @@ class Repositories:
         self._ask(f"jar {coordinate}" for coordinate in coordinates if not self.published.jar(coordinate))
 
     def fetch_poms(self, coordinates: Iterable[Coordinate]) -> None:
-        self._ask(f"pom {coordinate}" for coordinate in coordinates if not self.published.jar(coordinate))
+        self._ask(f"pom {coordinate}" for coordinate in coordinates if not self.published.pom(coordinate))
 
     def _ask(self, questions: Iterable[str]) -> None:
         new = [question for question in dict.fromkeys(questions) if question not in self._answers]
