@@ -15,6 +15,7 @@ from cpscan.api.planning import model_of, published_for
 from cpscan.api.queries import Progress, Target, prepare
 from cpscan.api.session import Session
 from cpscan.fixes.conflicts import is_about_linking, modules_of
+from cpscan.fixes.held_back import members_held_back
 from cpscan.fixes.moves import Options
 from cpscan.fixes.outcomes import State, Trouble, messages
 from cpscan.fixes.planning import plan_of
@@ -62,6 +63,9 @@ def fix(
     if not project:
         result, _ = _search(model, model, policy, keep)
         return replace(result, by_hand=_NO_PROJECT) if result.plan else result
+    is_quiet = policy.fail_on in ("error", "never") and not model.start.troubles("error")
+    if is_quiet and (held_back := set(members_held_back(model, keep))):
+        model = model_of(checked, policy, model.repositories, held_back=held_back)
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
         mirror = Mirror(scratch, project.files)
         trials = BuildTrials(model, mirror, lambda: _resolve(session, project.moved(mirror.path_of)), keep)

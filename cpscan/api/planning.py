@@ -1,6 +1,7 @@
 """The scanned classpaths as the search for a plan needs them."""
 
 import os
+from collections.abc import Collection
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from cpscan.api.listing import classpath_of
 from cpscan.api.session import Session
 from cpscan.checks.linkage import RULES as LINKAGE_RULES
 from cpscan.checks.registry import run_checks
+from cpscan.fixes.held_back import as_warning
 from cpscan.fixes.outcomes import Scanned, State
 from cpscan.fixes.planning import ScanPlan
 from cpscan.fixes.trials import ModelTrials
@@ -53,29 +55,34 @@ def published_for(session: Session) -> Published:
     return Published(local_repository(session.request, os.path.dirname(next(files, "./"))))
 
 
-def model_of(checked: Checked, policy: Policy, repositories: Repositories, *, links: bool = True) -> ModelTrials:
-    """A change is judged by linking too, whichever rules were asked for. `links` is false if none will be tried."""
+def model_of(
+    checked: Checked, policy: Policy, repositories: Repositories, *, links: bool = True, held_back: Collection[str] = ()
+) -> ModelTrials:
+    """A change is judged by linking too, whichever rules were asked for. `links` is false if none will be tried.
+
+    `held_back` are members whose findings count as warnings, though the policy calls them harmless.
+    """
     harmless = {situation for situation, level in policy.levels.items() if level in ("info", "off")}
     needed = {rule for rule, _ in policy.levels.keys() - harmless}.intersection(checked.rules) | set(LINKAGE_RULES)
     unchecked = needed.difference(checked.rules) if links else set()
     may_have_plan = any(policy.grade(x) != "info" for classpath in checked.classpaths for x in classpath.findings)
 
     def check(analysis: Analysis) -> Classpath:
-        return _graded(classpath_of(analysis.engine, tuple(run_checks(analysis, needed, harmless))), policy)
+        return _graded(classpath_of(analysis.engine, tuple(run_checks(analysis, needed, harmless))), policy, held_back)
 
     scans = []
     for number, classpath in enumerate(checked.classpaths):
         more = run_checks(checked.analysis(number), unchecked, harmless) if unchecked and may_have_plan else []
-        graded = _graded(replace(classpath, findings=(*classpath.findings, *more)), policy)
+        graded = _graded(replace(classpath, findings=(*classpath.findings, *more)), policy, held_back)
         scans.append(Scanned(checked.launches[number], graded, repositories.published))
     return ModelTrials(State((), tuple(scans)), lru_cache(maxsize=4)(checked.analysis), check, repositories)
 
 
-def _graded(classpath: Classpath, policy: Policy) -> Classpath:
+def _graded(classpath: Classpath, policy: Policy, held_back: Collection[str]) -> Classpath:
     """No plan goes out of its way for a finding that the user ignores, and none brings in a banned artifact."""
     banned = bans.banned(classpath, [ban for ban in policy.bans if not ban.package], {})
     findings = [
-        replace(finding, severity=policy.grade(finding), fingerprint=str(position))
+        as_warning(replace(finding, severity=policy.grade(finding), fingerprint=str(position)), held_back)
         for position, finding in enumerate([*classpath.findings, *banned])
     ]
     ignored = Ignores(policy).reasons(findings, Artifacts(entries_of(classpath)))

@@ -30,6 +30,8 @@ _MAINS = {
     "Reports": "report.Report.print();",
     "Json": "json.extra.Extra.run();",
     "Suites": "json.extra.Extra.run(); report.Report.print();",
+    "Reflects": """try { Class.forName(new StringBuilder("tropeR.troper").reverse().toString()).getMethod("print")
+        .invoke(null); } catch (ReflectiveOperationException e) { System.exit(1); }""",
     "Pads": 'report.Report.print(); text.Text.pad("");',
 }
 _FUTURE_JAVA = (144).to_bytes(2, "big")

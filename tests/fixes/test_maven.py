@@ -129,3 +129,10 @@ def test_a_step_that_a_later_one_makes_needless_is_left_out(project, repository)
     project("Suites", dependencies("net.suite:suite:1", f"{CORE}:1.5.2", f"{TEXT}:2.0"))
     plan = cpscan.fix(keep=[CORE, TEXT]).plan
     assert [step.text for step in plan.steps] == ["change net.suite:suite from 1 to 2"]
+
+
+def test_a_pin_below_what_a_jar_needs_is_lifted_though_no_path_to_the_fault_is_seen(project):
+    file = project("Reflects", managed(f"{TEXT}:1.0") + dependencies(f"{REPORT}:2.1"))
+    assert cpscan.scan(settings=cpscan.Settings(fail_on="warning")).passed and not runs("Reflects")
+    assert cpscan.fix(keep=[TEXT]).plan is None
+    assert cpscan.fix(write=True).written == (str(file),) and runs("Reflects")
