@@ -42,7 +42,7 @@ class BuildTrials:
         self._drafts[frozenset(changes)] = draft, steps
         pairs = zip(self._model.start.scans, launches, strict=True)
         scans = (
-            old if _paths(old.launch) == _paths(new) else self._model.scan(self._model.analyse(new))
+            old if _paths(old.launch) == _paths(new) else self._model.trial(self._model.analyse(new))
             for old, new in pairs
         )
         return State(changes, tuple(scans))

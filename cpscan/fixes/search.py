@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cpscan.fixes.conflicts import is_about_linking, is_skew, modules_of
 from cpscan.fixes.moves import Move, Moves, Options
 from cpscan.fixes.outcomes import State, Trouble, lost_classes, messages, outcome_of
-from cpscan.fixes.trials import Blocked, ModelTrials, Trials
+from cpscan.fixes.trials import Blocked, BreaksOwnCode, ModelTrials, Trials
 from cpscan.model.plan import Attempt, Change
 from cpscan.model.releases import is_newer
 
@@ -44,6 +44,7 @@ class Search:
         self.state = model.start
         self.failures: list[Failure] = []
         self._tried: dict[frozenset[Change], State | Blocked] = {}
+        self._too_old: dict[str, str] = {}  # by artifact, a version that lacks what own code needs
 
     @property
     def has_trials_left(self) -> bool:
@@ -96,9 +97,10 @@ class Search:
         first = _Branch(0, next(numbers), 0, len(self._open(trouble, self.state)), self.state, iter(()))
         branches = [first._replace(moves=iter(self._moves(self.state, trouble)))]
         seen = {frozenset(self.state.changes)}
+        followed: set[frozenset[str]] = set()
         while branches and self.has_trials_left and len(attempts) < _MOST_TRIALS[self._options.thorough]:
             branch = heapq.heappop(branches)
-            if not (move := next(branch.moves, None)):
+            if not (move := next(filter(self._may_suit_own_code, branch.moves), None)):
                 continue
             changes = _combined(branch.state.changes, move)
             is_new = frozenset(changes) not in seen and not _turns_back(branch.state.changes, move)
@@ -108,17 +110,32 @@ class Search:
                 continue
             own_changes = tuple(change for change in changes if change not in self.state.changes)
             state = self._attempt(changes)
+            if breaks_own_code := _breaks_own_code(branch.state, state):
+                self._rule_out_older(move[0])
             if isinstance(state, Blocked):
                 attempts.append(Attempt(own_changes, (str(state),)))
                 continue
             if not (still_open := self._open(trouble, state)):
                 return state
             attempts.append(Attempt(own_changes, messages(still_open)))
-            if branch.depth + 1 < _MOST_MOVES and _is_worth_following(branch.state, move, state):
+            # Two releases that leave the same to mend would be followed by the same moves.
+            left = frozenset(messages(still_open))
+            is_end = breaks_own_code or left in followed or branch.depth + 1 == _MOST_MOVES
+            if not is_end and _is_worth_following(branch.state, move, state):
+                followed.add(left)
                 cost = branch.cost + (1 if len(still_open) < branch.open_count else 3)
                 moves = iter(self._moves(state, still_open[0]))
                 heapq.heappush(branches, _Branch(cost, next(numbers), branch.depth + 1, len(still_open), state, moves))
         return None
+
+    def _may_suit_own_code(self, move: Move) -> bool:
+        return all(
+            is_newer(x.new, self._too_old[x.artifact]) for x in move if _is_downgrade(x) and x.artifact in self._too_old
+        )
+
+    def _rule_out_older(self, change: Change) -> None:
+        if _is_downgrade(change):
+            self._too_old[change.artifact] = change.new
 
     def _moves(self, state: State, trouble: Trouble) -> Moves:
         return Moves(state, trouble, self._model, self._options, follows_up=state is not self.state)
@@ -171,10 +188,18 @@ class Search:
 
 
 def _is_worth_following(before: State, move: Move, after: State) -> bool:
-    """Not if it has mended nothing. Nor if it breaks own code, for which only going back would help."""
-    cleared, added = outcome_of(before, after)
-    breaks_own_code = any(x.is_error and _is_in_own_code(x) and not is_skew(x) for x in added)
-    return bool(cleared) and not breaks_own_code and all(change.action != "remove" for change in move)
+    return bool(outcome_of(before, after).cleared) and all(change.action != "remove" for change in move)
+
+
+def _breaks_own_code(before: State, after: State | Blocked) -> bool:
+    """Only going back would help with that."""
+    if isinstance(after, Blocked):
+        return isinstance(after, BreaksOwnCode)
+    return any(x.is_error and _is_in_own_code(x) and not is_skew(x) for x in outcome_of(before, after).added)
+
+
+def _is_downgrade(change: Change) -> bool:
+    return change.action == "set-version" and is_newer(change.old, change.new)
 
 
 def _combined(changes: tuple[Change, ...], move: Move) -> tuple[Change, ...]:

@@ -11,8 +11,9 @@ from cpscan.analysis.releases import release_needed
 from cpscan.fixes.edits import rearrangement
 from cpscan.fixes.libraries import Library
 from cpscan.fixes.outcomes import Scanned, State
+from cpscan.fixes.own_code import classes_taken_away
 from cpscan.fixes.steps import Steps
-from cpscan.formats.names import internal_name
+from cpscan.formats.names import binary_name, internal_name
 from cpscan.inputs.builds.repositories import Repositories
 from cpscan.inputs.launches import loader_of
 from cpscan.loading.engine import Engine
@@ -22,12 +23,17 @@ from cpscan.model.edit import Add, Edit, Remove, Replace
 from cpscan.model.launch import Element, Launch
 from cpscan.model.plan import Change
 from cpscan.model.report import Classpath
+from cpscan.model.words import some
 
 Check = Callable[[Analysis], Classpath]  # finds at least the errors, the warnings and the missing classes
 
 
 class Blocked(Exception):
     """The changes cannot be tried. The message says why."""
+
+
+class BreaksOwnCode(Blocked):
+    pass
 
 
 class Trials(Protocol):
@@ -57,7 +63,7 @@ class ModelTrials:
         launch = scanned.launch
         for edit in self._swap(launch, entry, coordinate):
             launch = edited(launch, edit, [entry] if isinstance(edit, Remove) else ())
-        return self.scan(self.analyse(launch))
+        return self._scan(self.analyse(launch))
 
     def analyse(self, launch: Launch) -> Analysis:
         """For a launch that no list of edits leads to, such as one that a build tool has resolved anew."""
@@ -65,7 +71,14 @@ class ModelTrials:
         engine = similar.engine
         return similar.of_similar(Engine(launch, engine.jdk, similar.entry_cache.scanner, engine))
 
-    def scan(self, analysis: Analysis) -> Scanned:
+    def trial(self, analysis: Analysis) -> Scanned:
+        """A scan of a changed classpath, unless own code would no longer compile against it."""
+        start = self.analysis_of(self._number_of(analysis.launch))
+        if lost := sorted(set(map(binary_name, classes_taken_away(start.engine, analysis.engine)))):
+            raise BreaksOwnCode(f"no class {some(lost, 1)}, which your own code needs to compile")
+        return self._scan(analysis)
+
+    def _scan(self, analysis: Analysis) -> Scanned:
         """Modules that run just the same have the same findings."""
         launch = analysis.launch
         key = replace(launch, name="", build=None, gaps=())
@@ -110,7 +123,7 @@ class ModelTrials:
             for edit in self._edits_for(change, number, launch):
                 launch = edited(launch, edit, analysis.named_by_manifests)
                 edits.append(edit)
-        return self.scan(analysis.with_edits(edits)) if edits else scanned
+        return self.trial(analysis.with_edits(edits)) if edits else scanned
 
     def _edits_for(self, change: Change, number: int, launch: Launch) -> Sequence[Edit]:
         scanned = self.start.scans[number]

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,7 @@ from cpscan.model.launch import Build, Dependency, Element
 from cpscan.model.plan import Change
 from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
 from tests.inputs.making import jar, write
+from tests.support.tools import program
 
 
 @pytest.fixture
@@ -167,3 +170,27 @@ def test_advice_on_a_missing_class_reads_no_pom_of_an_unrelated_jar(repository, 
     report = scan(repository, "Reports", report_jar, text, core)
     assert ("versions", "report 2.1 was built against text 2.0, not 1.0") in report.findings[0].details
     assert CORE not in asked
+
+
+def test_no_plan_takes_away_an_annotation_that_own_code_needs_to_compile(repository, on_disk):
+    on_disk(f"{CORE}:1.5.2")
+    extra, core = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1")
+    sources = write("Old.java", "package json; public @interface Old {}"), write("Own.java", "@json.Old class Own {}")
+    subprocess.run([program("javac"), "--release", "8", "-d", "classes", *sources], check=True, capture_output=True)
+    annotation = Path("classes/json/Old.class")
+    jar(core, {"json/Old.class": annotation.read_bytes(), "json/Core.class": repository.old["json/Core.class"]})
+    annotation.unlink()
+    assert steps(scan(repository, "Json", extra, core)) is None
+    attempts = cpscan.fix(cpscan.Request(inputs=("classes", extra, core)), offline=True).attempts
+    assert attempts[0].blocked_by == ("no class json.Old, which your own code needs to compile",)
+
+
+def test_after_a_release_that_is_too_old_for_own_code_no_older_one_is_tried(repository, on_disk):
+    """Text is kept, so the report has to go back. But only the newer report has json.Core, which own code calls."""
+    on_disk(*(f"{REPORT}:{version}" for version in ("1.0", "1.1", "1.2")))
+    report, text = on_disk(f"{REPORT}:2.1", f"{TEXT}:1.0")
+    jar(report, {name: repository.new[name] for name in ("report/Report.class", "json/Core.class")})
+    write("classes/json/extra/Extra.class", repository.new["json/extra/Extra.class"])
+    repository.build("Reports", "classes")
+    result = cpscan.fix(cpscan.Request(inputs=("classes", report, text)), offline=True, keep=[TEXT])
+    assert [change.new for attempt in result.attempts for change in attempt.changes] == ["1.2"]
