@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
-from cpscan.fixes.bisecting import first_serving
+from msgspec.structs import replace
+
+from cpscan.fixes.bisecting import POMS_AT_ONCE, first_serving
 from cpscan.fixes.libraries import Library
-from cpscan.fixes.outcomes import Trouble
+from cpscan.fixes.outcomes import Scanned, Trouble
 from cpscan.fixes.trials import ModelTrials
+from cpscan.inputs.launches import amend, loader_of
+from cpscan.model.finding import Finding
+from cpscan.model.launch import Launch
 from cpscan.model.releases import alternatives, is_newer, line_of
 
 
@@ -39,7 +44,7 @@ class ReleaseFinder:
 
         if any(module in self._trouble.scanned.libraries.asks(user) for module in family):
             fetch = self._repositories.fetch_poms
-            found = first_serving(versions, lambda batch: fetch(map(user.at, batch)), asks_for_no_later)
+            found = first_serving(versions, lambda batch: fetch(map(user.at, batch)), asks_for_no_later, POMS_AT_ONCE)
             yield from versions[found : found + 1] if found is not None else ()
 
     def _releases(self, library: Library, *, newer: bool) -> list[str]:
@@ -55,24 +60,43 @@ class ReleaseFinder:
     def _mends(self, library: Library, version: str, *, newer: bool) -> bool:
         if self._needs_newer_java(library, version):
             return newer  # so that the search turns to older releases
-        finding = self._trouble.finding
-        if not (probed := self._model.probe(self._trouble.scanned, library.path, library.at(version))):
+        if not (jar := self._published.jar(library.at(version))):
             return False
-        # However lesser the finding: with one jar of a family swapped, the way to the reference may be cut.
-        jars = {*finding.entries, self._published.jar(library.at(version))}
-        related = [x for x in probed.classpath.findings if not jars.isdisjoint(x.entries)]
-        broken = {name for x in related for name in (*x.members, *x.lesser_members)}
-        return broken.isdisjoint([*finding.members, *finding.classes])
+        return not self._is_broken(self._model.probe(self._to_probe(library), (library.path, library.at(version))), jar)
+
+    def _to_probe(self, library: Library) -> Launch:
+        """The finding's own jars link much faster than the whole classpath. Some faults do not show among so few."""
+        whole = self._trouble.scanned.launch
+        parties = {library.path, *self._trouble.finding.entries}
+        path = loader_of(whole).path
+        few = replace(
+            amend(whole, path=tuple(x for x in path if x.path in parties)),
+            compile_only=(*(x for x in path if x.path not in parties), *whole.compile_only),
+        )
+        return few if self._is_broken(self._model.probe(few), library.path) else whole
+
+    def _is_broken(self, probed: Scanned, swapped: str) -> bool:
+        """However lesser the finding: with one jar of a family swapped, the way to the reference may be cut."""
+        finding = self._trouble.finding
+        related = [x for x in probed.classpath.findings if not {*finding.entries, swapped}.isdisjoint(x.entries)]
+        # The finding of an optional library has no members.
+        broken = {name for x in related for name in (*(x.members or _absent(x)), *x.lesser_members)}
+        return not broken.isdisjoint([*finding.members, *finding.classes])
 
     def _usable(self, library: Library, versions: list[str]) -> Iterator[str]:
-        for version in versions:
-            self._repositories.fetch_jars([library.at(version)])
+        for position, version in enumerate(versions):
+            # The search has fetched the first. If that one fails, the others come together.
+            self._repositories.fetch_jars(map(library.at, versions if position else ()))
             if not self._needs_newer_java(library, version):
                 yield version
 
     def _needs_newer_java(self, library: Library, version: str) -> bool:
         jar = self._published.jar(library.at(version))
         return bool(jar and self._model.needs_newer_java(self._trouble.scanned, jar, library.path))
+
+
+def _absent(finding: Finding) -> tuple[str, ...]:
+    return finding.classes if finding.rule == "missing-class" else ()
 
 
 def _near(versions: list[str]) -> list[str]:

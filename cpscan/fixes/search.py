@@ -1,6 +1,7 @@
 """The search for one plan. It mends one finding at a time, and keeps only what leaves nothing worse."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -124,7 +125,7 @@ class Search:
             if not is_end and _is_worth_following(branch.state, move, state):
                 followed.add(left)
                 cost = branch.cost + (1 if len(still_open) < branch.open_count else 3)
-                moves = iter(self._moves(state, still_open[0]))
+                moves = iter(self._moves(state, _next_to_mend(still_open, trouble)))
                 heapq.heappush(branches, _Branch(cost, next(numbers), branch.depth + 1, len(still_open), state, moves))
         return None
 
@@ -185,6 +186,14 @@ class Search:
         # Another release has warnings of its own, about optional libraries for instance. Its publisher ships it so.
         harmful = (x for x in added if x.is_error or is_skew(x) or _is_in_own_code(x))
         return sorted(harmful, key=lambda trouble: not trouble.is_error)
+
+
+def _next_to_mend(still_open: list[Trouble], wanted: Trouble) -> Trouble:
+    """The conflict with the most errors. To mend it often mends the rest, or shows soonest that nothing will."""
+    if _has_same_cause(still_open[0], wanted):
+        return still_open[0]
+    counts = Counter(module for trouble in still_open for module in modules_of(trouble))
+    return max(still_open, key=lambda x: (x.is_error, min(map(counts.__getitem__, modules_of(x)), default=0)))
 
 
 def _is_worth_following(before: State, move: Move, after: State) -> bool:

@@ -56,13 +56,10 @@ class ModelTrials:
         self.repositories.fetch_jars(self._jars_for(changes))
         return State(changes, tuple(self._edited(number, changes) for number in range(len(self.start.scans))))
 
-    def probe(self, scanned: Scanned, entry: str, coordinate: Coordinate) -> Scanned | None:
-        """One classpath with one jar swapped. None if that jar is not to be had."""
-        if not self.repositories.published.jar(coordinate):
-            return None
-        launch = scanned.launch
-        for edit in self._swap(launch, entry, coordinate):
-            launch = edited(launch, edit, [entry] if isinstance(edit, Remove) else ())
+    def probe(self, launch: Launch, swap: tuple[str, Coordinate] | None = None) -> Scanned:
+        """One classpath, perhaps with an entry swapped for a jar that is on disk."""
+        for edit in self._swap(launch, *swap) if swap else ():
+            launch = edited(launch, edit, [edit.entry] if isinstance(edit, Remove) else ())
         return self._scan(self.analyse(launch))
 
     def analyse(self, launch: Launch) -> Analysis:
