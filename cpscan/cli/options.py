@@ -29,7 +29,7 @@ def request(
         Argument(
             metavar="INPUT",
             help="Jars, class folders, a folder of jars, a classpath, a WAR, EAR or Spring Boot jar, a Tomcat base, "
-            "a Maven or Gradle project, Maven coordinates (group:artifact:version), a saved build report, "
+            "a container image, a Maven or Gradle project, coordinates (group:artifact:version), a saved build report, "
             "or - for standard input. By default, the project in this folder, else CLASSPATH.",
             show_default=False,
         ),

@@ -12,6 +12,7 @@ from cpscan.output.overview import Item, Overview
 Row = tuple[str, str]
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z][a-z0-9_]*\.)+(?=[A-Z][\w$]*+(?!\())")
+_LONG_CHAIN = 100  # characters; past that, the packages are left out
 _EXPLAIN_THE_ORDER = (
     "shadowed-class",
     "shadowed-resource",
@@ -80,12 +81,13 @@ def _brief(members: Sequence[str]) -> list[str]:
 def _way(finding: Finding, most: int | None) -> str:
     """The chain is the surest that there is. If even that rests on a guess, a few calls out of many would mislead."""
     calls, is_guess = finding.chain, finding.confidence == "possible"
-    if most is None or len(calls) <= most + 2:
-        return " -> ".join(calls) + (" (by a guess)" if is_guess else "")
-    if is_guess:
-        return f"perhaps: only a guess leads here from {_PACKAGE.sub('', calls[0])}"
-    inner = [calls[1], f"({len(calls) - 4} more)", *calls[-2:]]
-    return " -> ".join([calls[0], *(_PACKAGE.sub("", call) for call in inner)])
+    if most is not None and len(calls) > most + 2:
+        if is_guess:
+            return f"perhaps: only a guess leads here from {_PACKAGE.sub('', calls[0])}"
+        calls = (*calls[:2], f"({len(calls) - 4} more)", *calls[-2:])
+    if most is not None and sum(map(len, calls)) > _LONG_CHAIN:
+        calls = (calls[0], *(_PACKAGE.sub("", call) for call in calls[1:]))
+    return " -> ".join(calls) + (" (by a guess)" if is_guess else "")
 
 
 def _details(finding: Finding, most: int | None) -> Iterator[Row]:

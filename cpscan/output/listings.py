@@ -123,7 +123,7 @@ def _loader(loader: LoaderInfo, names: dict[str, str], style: Style) -> Iterator
 
 def rule_list(rules: Sequence[RuleInfo], style: Style = PLAIN) -> str:
     levels = ["/".join(dict.fromkeys(kind.severity for kind in rule.kinds)) for rule in rules]
-    lines = (f"{style(rule.id.ljust(21), 'strong')} {level:19} {rule.summary}" for rule, level in zip(rules, levels))
+    lines = style.rows(((f"{rule.id:21} {level:19}", rule.summary) for rule, level in zip(rules, levels)), "")
     return page([*lines, "", "cpscan rules RULE explains one, with an example and its fix."])
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from cpscan.model.verdict import Diff, Report, RuleInfo
+from cpscan.model.verdict import Diff, KindInfo, Report, RuleInfo
 from cpscan.model.words import count, some
 from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
@@ -117,9 +117,13 @@ def rules(infos: Sequence[RuleInfo]) -> str:
         "",
         tabulate(index, ["rule", "finds"], "github"),
     ]
+    first_with: dict[tuple[KindInfo, ...], str] = {}
     for rule in infos:
         kinds = [(f"`{kind.kind}`", kind.severity, kind.when) for kind in rule.kinds]
-        parts = f"## {rule.id}", f"{rule.what} {rule.why}", f"**Example.** {rule.example}", f"**Fix.** {rule.fix}"
-        for part in (*parts, tabulate(kinds, ["kind", "severity", "when"], "github")):
+        first = first_with.setdefault(rule.kinds, rule.id)
+        table = tabulate(kinds, ["kind", "severity", "when"], "github")
+        advice = f"- **Example.** {rule.example}\n- **Fix.** {rule.fix}"
+        kinds_or_link = table if first == rule.id else f"Its kinds are those of [{first}](#{first})."
+        for part in (f"## {rule.id}", f"{rule.what} {rule.why}", advice, kinds_or_link):
             lines += ["", part]
     return page(lines)

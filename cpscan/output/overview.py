@@ -1,7 +1,7 @@
 """A report as people read it: each finding once, those of one cause together, and the verdict."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -32,8 +32,12 @@ class Item:
     classpaths: list[str] = field(default_factory=list)
 
 
+def _precedence(item: Item) -> tuple[tuple[int, bool], int, int]:
+    """The worst first. Of equally bad ones the surest, and then the one with the shortest chain of calls."""
+    return urgency(item.finding), _DOUBT[item.finding.confidence], len(item.finding.chain)
+
+
 def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
-    """Worst first and, of equally bad ones, the surest."""
     items: dict[object, Item] = {}
     repeats: Counter[str] = Counter()
     for classpath, finding in findings:
@@ -43,7 +47,7 @@ def merged(findings: Iterable[tuple[str, Finding]]) -> list[Item]:
             suffix = f"-{repeats[finding.fingerprint]}" if repeats[finding.fingerprint] > 1 else ""
             items[identity] = Item(finding, finding.fingerprint + suffix)
         items[identity].classpaths.append(classpath)
-    return sorted(items.values(), key=lambda item: (urgency(item.finding), _DOUBT[item.finding.confidence]))
+    return sorted(items.values(), key=_precedence)
 
 
 class Overview:
@@ -74,7 +78,7 @@ class Overview:
         return [path for path in finding.entries if path not in skipped]
 
     def causes(self, items: Sequence[Item]) -> list[list[Item]]:
-        """Findings have one cause if their jars are the same, are among those of another, or fail on one library."""
+        """One cause: the jars of one include the other's, one library fails both, or one fix mends both."""
         jars = [frozenset(self.jars(item.finding)) for item in items]
         # An optional library's users, and the like, are many and have little in common.
         groups = Supersets(group for item, group in zip(items, jars) if item.finding.severity != "info")
@@ -89,10 +93,8 @@ class Overview:
             # A library that one jar lacks has nothing to do with that jar's other conflicts.
             lacks_a_library = item.finding.rule == "missing-class" and len(group) == 1
             by_jars.setdefault(group if lacks_a_library else widest(group) or item.key, []).append(item)
-        causes: dict[object, list[Item]] = {}
-        for key, alike in by_jars.items():
-            causes.setdefault(self._library_at_fault(alike[0].finding) or key, []).extend(alike)
-        return [sorted(cause, key=lambda item: urgency(item.finding)) for cause in causes.values()]
+        by_library = _joined(by_jars.values(), self._library_at_fault)
+        return _joined(by_library, lambda finding: finding.recheck and finding.remedies)
 
     def _library_at_fault(self, finding: Finding) -> str | None:
         """One wrong version breaks each jar that uses it. Its jar comes first in all of those findings."""
@@ -146,6 +148,14 @@ class Overview:
 
     def outcome(self) -> str:
         return "PASSED" if self.report.passed else "FAILED"
+
+
+def _joined(causes: Iterable[list[Item]], common: Callable[[Finding], object]) -> list[list[Item]]:
+    """Causes become one if their first findings have something in common."""
+    joined: dict[object, list[Item]] = {}
+    for cause in causes:
+        joined.setdefault(common(cause[0].finding) or cause[0].key, []).extend(cause)
+    return [sorted(cause, key=_precedence) for cause in joined.values()]
 
 
 def jdks(classpaths: Iterable[Classpath]) -> str:

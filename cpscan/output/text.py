@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from cpscan.model.gap import Gap
+from cpscan.model.plan import Plan
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report
 from cpscan.model.words import count
@@ -20,6 +21,7 @@ _REPORT_LINES = 100
 _CAUSES = 12
 _PER_CAUSE = 5
 _LISTED = 10
+_SNIPPET_LINES = 40
 
 
 def scan(report: Report, style: Style = PLAIN) -> str:
@@ -92,8 +94,7 @@ def _plan_and_findings(overview: Overview, style: Style, room: int) -> list[str]
     plan, common = plans.plan_in(overview.report), overview.common_fix()
     top: list[str] = []
     if plan:
-        top += style.headed("plan", "good", plans.headline(plan))
-        top += [*style.rows(plans.rows(plan, style.most(3), snippets=True)), ""]
+        top += [*_plan(plan, style), ""]
     elif common:
         top += [*style.headed("plan", "good", f"{common.fix} (for {count(common.findings, 'finding')} below)"), ""]
     known_fixes = [common.fix] if common and not plan and not style.verbose else []
@@ -101,6 +102,15 @@ def _plan_and_findings(overview: Overview, style: Style, room: int) -> list[str]
     if style.verbose:
         return top + [line for cause in overview.causes(overview.items) for line in (*writer.lines(cause), "")]
     return top + _fitted(overview, writer, room - len(top))
+
+
+def _plan(plan: Plan, style: Style) -> Iterator[str]:
+    to_paste = sum(len((step.snippet or "").splitlines()) for step in plan.steps)
+    snippets = style.verbose or to_paste <= _SNIPPET_LINES
+    yield from style.headed("plan", "good", plans.headline(plan))
+    yield from style.rows(plans.rows(plan, style.most(3), snippets=snippets))
+    if not snippets:
+        yield from style.rows([("to paste", f"{to_paste} lines (--verbose shows them)")])
 
 
 def _fitted(overview: Overview, writer: CauseWriter, room: int) -> list[str]:

@@ -23,7 +23,7 @@ def checkout():
     shutil.copytree(ROOT / "docs/example", "docs/example")
 
 
-@pytest.mark.parametrize("page", ["docs/configuration.md", "docs/ci.md", "docs/example/README.md"])
+@pytest.mark.parametrize("page", ["docs/configuration.md", "docs/ci.md", "docs/reports.md", "docs/example/README.md"])
 def test_shell_examples(cli, checkout, page):
     lines = "".join(blocks(page, "sh")).splitlines()
     statuses = [cli(*shlex.split(line, comments=True)[1:]).status for line in lines]
@@ -34,6 +34,20 @@ def test_shell_examples(cli, checkout, page):
 @pytest.mark.parametrize("config", blocks("docs/configuration.md", "toml"), ids=lambda text: text.split()[0])
 def test_config_examples_load_and_take_effect(config):
     assert vars(policy(config)) | {"config": None} != vars(policy(no_config=True))
+
+
+def test_links_lead_to_a_page_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("reports/R*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
 
 
 def test_the_readme_shows_a_real_finding(cli):

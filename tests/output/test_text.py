@@ -2,7 +2,7 @@ import pytest
 from msgspec import structs
 from rich.cells import cell_len
 
-from cpscan.model.finding import Difference, Recheck
+from cpscan.model.finding import Difference, Recheck, Remedy
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
 from cpscan.model.plan import Plan, Step
@@ -40,7 +40,7 @@ def test_a_whole_report(tmp_path):
         text.scan(report)
         == """\
 error[missing-member]: NoSuchMethodError: lib.Text.pad
-  called    app.Main.a -> Main.b -> (3 more) -> Main.f -> Main.g
+  called    app.Main.a -> app.Main.b -> (3 more) -> app.Main.f -> app.Main.g
   loads     old-1.jar
   hides     new-2.jar
   user      caller-1.jar
@@ -97,7 +97,11 @@ def test_entries_of_one_name_keep_enough_of_their_folders():
 
 def crashes(number, **fields):
     details = (("used by", "some.library.with.a.long.name.Caller.call in a.jar"), ("cause", "it is too old " * 6))
-    fields = {"chain": tuple(f"app.Main.step{step}" for step in range(30)), "details": details, "why": "why"} | fields
+    fields = {
+        "chain": tuple(f"com.example.shop.Main.step{step}" for step in range(30)),
+        "details": details,
+        "why": "why",
+    } | fields
     return [missing(f"old{n}x user{n}x", "lib.Text.pad", **fields) for n in range(number)]
 
 
@@ -134,6 +138,10 @@ def test_the_plan_comes_first_and_is_not_repeated():
     page = text.scan(judged(structs.replace(classpath(*found), plan=plan)))
     assert page.startswith("plan: 1 step")
     assert (page.count("<pin/>"), page.count("clears 2 findings")) == (1, 1)
+    long = structs.replace(plan, steps=(structs.replace(step, snippet="<pin/>\n" * 90),))
+    report = judged(structs.replace(classpath(*found), plan=long))
+    assert "to paste  90 lines (--verbose" in text.scan(report)
+    assert text.scan(report, Style(verbose=True)).count("<pin/>") == 90
 
 
 def test_one_wrong_version_is_one_cause():
@@ -144,11 +152,18 @@ def test_one_wrong_version_is_one_cause():
     assert "\n\nwarning[missing-class]" in page
 
 
+def test_what_one_checked_fix_mends_is_one_cause_led_by_the_shortest_chain():
+    far, near = crashes(2, remedies=(Remedy("use-version", "/lib/core.jar", "2"),), recheck=Recheck((), ()))
+    page = text.scan(judged(far, structs.replace(near, chain=near.chain[:2])))
+    assert page.startswith(f"error[missing-member]: {near.message}")
+    assert f"\n  error[missing-member]: {far.message}" in page
+
+
 def test_a_sure_chain_comes_before_a_guess_whose_calls_are_left_out():
     guess, sure = (structs.replace(x, confidence=y) for x, y in zip(crashes(2), ("possible", "likely")))
     report = judged(guess, sure)
     assert [line for line in text.scan(report).splitlines() if "called" in line] == [
-        "  called    app.Main.step0 -> Main.step1 -> (26 more) -> Main.step28 -> Main.step29",
+        "  called    com.example.shop.Main.step0 -> Main.step1 -> (26 more) -> Main.step28 -> Main.step29",
         "  called    perhaps: only a guess leads here from Main.step0",
     ]
-    assert "app.Main.step29 (by a guess)" in text.scan(report, Style(verbose=True))
+    assert "shop.Main.step29 (by a guess)" in text.scan(report, Style(verbose=True))
