@@ -34,7 +34,7 @@ from cpscan.analysis.search import Search
 from cpscan.core.columns import NONE
 from cpscan.core.components import Components
 from cpscan.core.exposure import RUNS, THROWABLES, Guard, bit_of
-from cpscan.core.steps import Level
+from cpscan.core.steps import Edge, Level
 from cpscan.core.summary import HAS_GENERAL_HANDLER, MAY_BE_GUARDED
 from cpscan.core.uses import GuardableUses
 from cpscan.model.failure import Failure, FailureKind, Reason, status_of
@@ -191,11 +191,13 @@ class Prediction:
         return user is None or user.own
 
     def _passes_through(self, arrival: Arrival, failure: Failure) -> bool:
-        """Whether the way runs through copies that would be gone in the other order."""
-        table = self.linking.table
+        """Whether the way, or the making of a receiver on it, is in copies that would be gone in the other order."""
+        table, steps, summary = self.linking.table, self.search.steps, self.linking.summary
         rival = self.linking.engine.place_of(failure.holder) if failure.holder else None
-        methods = (self.search.steps.subject[step] for step in self.search.methods_to(arrival.step))
-        classes = (self.linking.summary.member_class[method] for method in methods)
+        way = self.search.methods_to(arrival.step)
+        makers = [steps.site[steps.premise[step]] for step in way if steps.edge[step] == Edge.DISPATCH]
+        classes = [summary.member_class[steps.subject[step]] for step in way]
+        classes += [summary.class_of_site(site) for site in makers if site != NONE]
         return any(
             table.entry_of(x) == failure.instead_of and rival and rival.entry.has_class(table.name(x)) for x in classes
         )
