@@ -10,6 +10,7 @@ from cpscan.core.classfile import FINAL, PRIVATE, ClassFile
 from cpscan.core.columns import NONE, ByteColumn
 from cpscan.core.jdk_methods import CLASS_INITIALISER
 from cpscan.core.links import Fault, Links
+from cpscan.core.steps import Event, Steps
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Shard, Use
 
 _OPENLY_USED: Final = 2
@@ -23,10 +24,8 @@ class GuardableUses:
         self.of_class: Final[dict[int, list[int]]] = {}
         self.of_member: Final[dict[int, list[int]]] = {}
         self._links: Final = links
-        self._state: Final = ByteColumn(len(links.binding.class_entry))
+        self._state: Final = _marks(links, set(classes))
         self._open_members: Final[set[int]] = set()
-        for class_ in classes:
-            self._state[class_] = 1
         for shard in shards:
             if _names_any(links, shard, self._state):
                 for user in range(i64(shard.first_class), i64(shard.end_class)):
@@ -145,16 +144,13 @@ def sites_on(links: Links, classes: set[int], members: set[int] | None = None) -
     """The sites, in classes that load, whose references resolve on one of these classes, and to one of `members`."""
     if not classes:
         return []
-    is_wanted = ByteColumn(len(links.binding.class_entry))
-    for class_ in classes:
-        is_wanted[class_] = 1
+    is_wanted = _marks(links, classes)
     sites: list[int] = []
     for shard in links.binding.shards:
         references = _references_to(links, shard, is_wanted) if _names_any(links, shard, is_wanted) else []
         if members is not None:
             references = [reference for reference in references if links.member[reference] in members]
-        if references:
-            sites += _sites_with(links, shard, references)
+        sites += sites_with(links, shard, references)
     return sites
 
 
@@ -175,7 +171,10 @@ def _references_to(links: Links, shard: Shard, is_wanted: ByteColumn) -> list[in
     return references
 
 
-def _sites_with(links: Links, shard: Shard, references: list[int]) -> list[int]:
+def sites_with(links: Links, shard: Shard, references: list[int]) -> list[int]:
+    """Those of the shard, in classes that load, that have one of these references."""
+    if not references:
+        return []
     summary = links.summary
     first: i64 = shard.first_reference
     is_wanted = ByteColumn(shard.end_reference - first)
@@ -186,6 +185,37 @@ def _sites_with(links: Links, shard: Shard, references: list[int]) -> list[int]:
         if is_wanted[summary.site_reference[site] - first] and links.hierarchy.loads(summary.class_of_site(site)):
             sites.append(site)
     return sites
+
+
+def sites_across_loaders(links: Links, steps: Steps, declarers: set[int], copies: set[int]) -> list[int]:
+    """In code that runs: the casts to one of `copies`, and the uses of what another loader's `declarers` declare."""
+    summary, binding = links.summary, links.binding
+    declares = _marks(links, declarers)
+    is_copy = _marks(links, copies)
+    sites: list[int] = []
+    for method in sorted(steps.subjects_of(Event.ENTER)):
+        user = summary.member_class[method]
+        if not binding.is_linked(user) or not links.hierarchy.loads(user):
+            continue
+        for site in range(summary.first_site[method], summary.first_site[method + 1]):
+            reference = summary.site_reference[site]
+            owner = binding.owner(reference)
+            if owner < 0 or links.is_broken(reference):
+                continue
+            if links.member[reference] != NONE:
+                declarer = summary.member_class[links.member[reference]]
+                if declares[declarer] and binding.loader_of(declarer) != binding.loader_of(user):
+                    sites.append(site)
+            elif summary.use_of(reference) == Use.CAST and is_copy[owner]:
+                sites.append(site)
+    return sites
+
+
+def _marks(links: Links, classes: set[int]) -> ByteColumn:
+    marks = ByteColumn(len(links.binding.class_entry))
+    for class_ in classes:
+        marks[class_] = 1
+    return marks
 
 
 def classes_mentioning(links: Links, names: set[int]) -> list[int]:

@@ -61,7 +61,7 @@ class Comparisons:
             stored = self._cache.load(key, dict[str, Difference]) if self._cache and (key := _key(pair)) else None
             self._known[pair] = stored or {}
         new = names - self._known[pair].keys()
-        if new and (winner.opaque or (winner.size == hidden.size and winner.digest() == (hidden.digest() or ""))):
+        if new and (winner.opaque or (0 < winner.size == hidden.size and winner.digest() == (hidden.digest() or ""))):
             likeness: Likeness = "other code" if winner.opaque else "identical"
             self._known[pair] |= {name: Difference(binary_name(name), likeness) for name in new}
             return []

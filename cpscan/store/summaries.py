@@ -60,7 +60,9 @@ class SummaryStore:
             needed |= Counter(self._contents[entry] for entry in with_classes)
             examples |= {self._contents[entry]: entry for entry in with_classes}
         lacking = [content for content, count in needed.items() if count > len(self._copies.get(content, ()))]
-        self._expected_classes = len(self.summary.class_type) + sum(len(examples[x].classes) for x in lacking)
+        self._expected_classes = len(self.summary.class_type) + sum(
+            needed[x] * len(examples[x].classes) for x in lacking
+        )
         unknown = []
         for content in lacking:
             if stored := self._stored(content):

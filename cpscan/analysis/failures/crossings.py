@@ -11,7 +11,7 @@ from cpscan.core.exposure import RUNS
 from cpscan.core.hashing import hash_text
 from cpscan.core.steps import Event
 from cpscan.core.summary import INITIALISER, METHOD, Use
-from cpscan.core.uses import classes_mentioning, sites_on
+from cpscan.core.uses import classes_mentioning, sites_across_loaders
 from cpscan.formats.names import binary_name, classes_in
 from cpscan.loading.loaders import Loader
 from cpscan.model.failure import Failure, FailureKind
@@ -23,6 +23,8 @@ class Crossings:
     def __init__(self, search: Search, twice: set[str]) -> None:
         self._search = search
         self._twice = twice
+        self._named: dict[int, list[str]] = {}  # those of `twice` that each member's descriptor has
+        self._loaded: dict[int, bool] = {}
         self._linking = search.linking
         self._table = search.linking.table
         self._summary = search.linking.summary
@@ -30,46 +32,35 @@ class Crossings:
         self._engine = search.linking.engine
 
     def suspects(self) -> Iterator[Suspect]:
-        copies = self._copies
-        heirs = self._declarers | self._heirs_of_declarers
-        for site in sites_on(self._linking.links, copies | heirs):
-            method = self._summary.method_of(site)
-            if self._search.runs(method):
-                yield from self._of_site(AtSite(method, site), copies)
-        for class_ in sorted(self._heirs_of_declarers, key=self._table.name):
-            if self._search.steps.last(Event.VERIFY, class_) != NONE:
-                yield from self._of_overriding(class_)
+        for site in sites_across_loaders(self._linking.links, self._search.steps, self._declarers, self._copies):
+            yield from self._of_site(AtSite(self._summary.method_of(site), site))
+        heirs = set(self._linking.hierarchy.subtypes_of(self._declarers))
+        for class_ in sorted(heirs.intersection(self._search.steps.subjects_of(Event.VERIFY)), key=self._table.name):
+            yield from self._of_overriding(class_)
 
     @cached_property
     def _copies(self) -> set[int]:
-        found = (self._table.find(loader, name) for name in self._twice for loader in self._engine.loaders.values())
+        holders = {self._engine.loaders[place.loader] for place in self._engine.places}
+        found = [self._table.find(loader, name) for name in self._twice for loader in holders]
+        found += [self._binding.platform_class(hash_text(name)) for name in self._twice]
         return {class_ for class_ in found if class_ is not None and class_ >= 0}
-
-    @cached_property
-    def _loading(self) -> dict[int, tuple[Trigger, ...]]:
-        return self._search.loading(self._copies)
 
     @cached_property
     def _declarers(self) -> set[int]:
         """The classes whose members may have one of the names in their descriptors."""
         named = classes_mentioning(self._linking.links, set(map(hash_text, self._twice)))
-        is_in_the_jdk = any(
-            (x := self._engine.find(self._engine.loader("platform"), name)) and x.jdk for name in self._twice
-        )
+        jdk = self._engine.loader("platform")
+        is_in_the_jdk = any((x := self._engine.find(jdk, name)) and x.jdk for name in self._twice)
         platform = (range(x.first_class, x.end_class) for x in self._binding.platform_shards if is_in_the_jdk)
         return {*named, *(x for classes in platform for x in classes if self._table.place_of(x).jdk)}
 
-    @cached_property
-    def _heirs_of_declarers(self) -> set[int]:
-        return set(self._linking.hierarchy.subtypes_of(self._declarers))
-
-    def _of_site(self, at: AtSite, copies: set[int]) -> Iterator[Suspect]:
+    def _of_site(self, at: AtSite) -> Iterator[Suspect]:
         reference = self._summary.site_reference[at.site]
         user = self._summary.member_class[at.method]
         member = self._linking.links.member[reference]
         if member != NONE:
             yield from self._constrain("resolving", member, user, at)
-        elif self._summary.use_of(reference) == Use.CAST and self._binding.owner(reference) in copies:
+        else:
             yield from self._of_cast(at, user, self._binding.owner(reference))
 
     def _of_overriding(self, class_: int) -> Iterator[Suspect]:
@@ -89,8 +80,10 @@ class Crossings:
         declarer = self._summary.member_class[member]
         if not self._are_apart(user, declarer):
             return
-        ours, theirs = table.loader_of(user), table.loader_of(declarer)
-        for name in sorted(self._twice.intersection(classes_in(table.member(member).descriptor))):
+        if member not in self._named:
+            self._named[member] = sorted(self._twice.intersection(classes_in(table.member(member).descriptor)))
+        for name in self._named[member]:
+            ours, theirs = table.loader_of(user), table.loader_of(declarer)
             mine, foreign = self._engine.find(ours, name), self._engine.find(theirs, name)
             if (
                 mine
@@ -125,17 +118,24 @@ class Crossings:
             or not (has_a_main or loader is self._engine.loader(None))
         ):
             return True
-        return self._search.arrival(self._loading[class_], RUNS) is not None
+        if class_ not in self._loaded:
+            is_verified = self._search.steps.last(Event.VERIFY, class_) != NONE
+            self._loaded[class_] = is_verified or bool(
+                self._search.arrival(self._search.loading({class_})[class_], RUNS)
+            )
+        return self._loaded[class_]
 
     def _of_cast(self, at: AtSite, user: int, target: int) -> Iterator[Suspect]:
         """A cast to a copy that has no instances, when the other copy has, and comes over the boundary."""
         table = self._table
         dispatch = self._search.reach.dispatch
+        if dispatch.has_instance(target):
+            return
         earlier = [self._summary.site_reference[x] for x in range(self._summary.first_site[at.method], at.site)]
         is_tested = any(
             self._summary.use_of(x) == Use.INSTANCE_OF and self._binding.owner(x) == target for x in earlier
         )
-        if dispatch.has_instance(target) or is_tested or not self._may_arrive(earlier, user):
+        if is_tested or not self._may_arrive(earlier, user):
             return
         name = table.name(target)
         for loader in self._engine.loaders.values():

@@ -9,7 +9,7 @@ from cpscan.analysis.refusals.program import Program, may_be_own, strings_in
 from cpscan.core.binding import MISSING
 from cpscan.core.summary import METHOD
 from cpscan.core.summary import Use as SiteUse
-from cpscan.core.uses import references_with, sites_on
+from cpscan.core.uses import references_with, sites_on, sites_with
 from cpscan.formats.names import binary_name
 from cpscan.model.refusal import Called, KnownRefusal, LoaderCast, NoEngine, Refusal
 
@@ -41,10 +41,9 @@ def of_named_classes(program: Program, known: KnownRefusal, matters: Callable[[i
     for place, shards in program.table.shards.items():
         for shard in shards if may_be_own(place) else ():
             named = references_with(links, shard, SiteUse.FOR_NAME, SiteUse.FOR_NAME)
-            missing = {reference for reference in named if links.binding.owner(reference) == MISSING}
-            methods = range(summary.first_member[shard.first_class], summary.first_member[shard.end_class])
-            for method in filter(matters, methods if missing else ()):
-                for site in (x for x in summary.sites_of(method) if summary.site_reference[x] in missing):
+            missing = [reference for reference in named if links.binding.owner(reference) == MISSING]
+            for site in sites_with(links, shard, missing):
+                if matters(method := summary.method_of(site)):
                     name = summary.type_name(summary.reference_type[summary.site_reference[site]])
                     yield _at(program, known, AtSite(method, site), name=binary_name(name))
 
