@@ -22,7 +22,6 @@ VOLATILE: Final = 0x40
 INTERFACE: Final = 0x200
 ABSTRACT: Final = 0x400
 SYNTHETIC: Final = 0x1000
-ENUM: Final = 0x4000
 
 
 @final
