@@ -21,7 +21,6 @@ _REPORT_LINES = 100
 _CAUSES = 12
 _PER_CAUSE = 5
 _LISTED = 10
-_SNIPPET_LINES = 40
 
 
 def scan(report: Report, style: Style = PLAIN) -> str:
@@ -92,25 +91,30 @@ def _listing(label: str, role: str, texts: Sequence[str], style: Style, most: in
 
 def _plan_and_findings(overview: Overview, style: Style, room: int) -> list[str]:
     plan, common = plans.plan_in(overview.report), overview.common_fix()
-    top: list[str] = []
-    if plan:
-        top += [*_plan(plan, style), ""]
-    elif common:
-        top += [*style.headed("plan", "good", f"{common.fix} (for {count(common.findings, 'finding')} below)"), ""]
     known_fixes = [common.fix] if common and not plan and not style.verbose else []
     writer = CauseWriter(style, overview.names, overview.several, plan is not None, known_fixes)
-    if style.verbose:
-        return top + [line for cause in overview.causes(overview.items) for line in (*writer.lines(cause), "")]
-    return top + _fitted(overview, writer, room - len(top))
+
+    def under(top: list[str]) -> list[str]:
+        if style.verbose:
+            return top + [line for cause in overview.causes(overview.items) for line in (*writer.lines(cause), "")]
+        return top + _fitted(overview, writer, room - len(top))
+
+    if plan:
+        lines = under(_plan(plan, style, snippets=True))
+        return lines if style.verbose or len(lines) <= room else under(_plan(plan, style, snippets=False))
+    if common:
+        advice = f"{common.fix} (for {count(common.findings, 'finding')} below)"
+        return under([*style.headed("plan", "good", advice), ""])
+    return under([])
 
 
-def _plan(plan: Plan, style: Style) -> Iterator[str]:
-    to_paste = sum(len((step.snippet or "").splitlines()) for step in plan.steps)
-    snippets = style.verbose or to_paste <= _SNIPPET_LINES
-    yield from style.headed("plan", "good", plans.headline(plan))
-    yield from style.rows(plans.rows(plan, style.most(3), snippets=snippets))
-    if not snippets:
-        yield from style.rows([("to paste", f"{to_paste} lines (--verbose shows them)")])
+def _plan(plan: Plan, style: Style, *, snippets: bool) -> list[str]:
+    """The errors that it leaves are not listed, since they follow."""
+    rows = [row for row in plans.rows(plan, style.most(3), snippets=snippets) if row[0] != "remains"]
+    left_out = sum(len(step.snippet.splitlines()) for step in plan.steps if step.snippet and not snippets)
+    if left_out:
+        rows.append(("to paste", f"{count(left_out, 'line')} (--verbose shows them)"))
+    return [*style.headed("plan", "good", plans.headline(plan)), *style.rows(rows), ""]
 
 
 def _fitted(overview: Overview, writer: CauseWriter, room: int) -> list[str]:

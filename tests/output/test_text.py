@@ -134,10 +134,11 @@ def test_wrapping_starts_no_line_with_a_log_command(width):
 def test_the_plan_comes_first_and_is_not_repeated():
     found = crashes(2, fix="pin it", snippet="<pin/>", recheck=Recheck(("a", "b"), ()))
     step = Step("pin it", (), snippet="<pin/>")
-    plan = Plan(steps=(step,), changes=(), clears=tuple(x.message for x in found), adds=(), remains=())
+    plan = Plan(steps=(step,), changes=(), clears=tuple(x.message for x in found), adds=(), remains=("left",))
     page = text.scan(judged(structs.replace(classpath(*found), plan=plan)))
     assert page.startswith("plan: 1 step")
     assert (page.count("<pin/>"), page.count("clears 2 findings")) == (1, 1)
+    assert ("leaves 1 error" in page, "remains" in page) == (True, False)
     long = structs.replace(plan, steps=(structs.replace(step, snippet="<pin/>\n" * 90),))
     report = judged(structs.replace(classpath(*found), plan=long))
     assert "to paste  90 lines (--verbose" in text.scan(report)
