@@ -18,6 +18,8 @@ from cpscan.model.request import Request
 from cpscan.model.verdict import is_unread
 from cpscan.model.words import some
 
+_MOST_MESSAGES = 2
+
 
 def gaps_of(engine: Engine) -> tuple[Gap, ...]:
     """Those of the input and the JDK."""
@@ -141,4 +143,8 @@ def _main_classes(engines: Sequence[Engine]) -> Iterator[tuple[Place, str]]:
 
 
 def _refuse(*gaps: Gap) -> NoReturn:
-    raise GapError("\n  ".join(dict.fromkeys(gap.message for gap in gaps)))
+    """A build of fifty modules that is not compiled has fifty gaps, and one remedy."""
+    messages = list(dict.fromkeys(gap.message for gap in gaps))
+    if len(messages) > _MOST_MESSAGES + 1:
+        messages[_MOST_MESSAGES:] = [f"and {len(messages) - _MOST_MESSAGES:,} more; `cpscan tree` lists them all"]
+    raise GapError("\n  ".join(messages))

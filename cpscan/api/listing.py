@@ -8,6 +8,8 @@ from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
 from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
 
+_ORDINARY_PACKAGE = ""  # no module owns the unnamed package, and no loader has a rule for it
+
 
 def entry_info(place: Place | Skipped) -> EntryInfo:
     opened = place if isinstance(place, Place) else None
@@ -34,6 +36,7 @@ def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), gaps: tuple
             loader.parent.name if loader.parent else None,
             loader.spec.delegation,
             tuple(map(entry_info, [*loader.modules, *(x for x in loader.listing if _is_listed(x))])),
+            tuple(dict.fromkeys(step.loader.name for step in engine.route(loader, _ORDINARY_PACKAGE))),
         )
         for loader in engine.loaders.values()
     )

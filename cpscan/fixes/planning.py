@@ -46,14 +46,15 @@ class ScanPlan:
     def advise(self, trouble: Trouble) -> Finding:
         finding = self._as_planned(trouble) if trouble in self._cleared else self._as_left(trouble)
         advised = self._model.steps.advisor(trouble.scanned).advise(_with_version_built_against(finding, trouble))
-        return replace(advised, location=self._pin_behind(trouble) or advised.location)
+        return replace(advised, location=self._pin_behind(trouble, advised) or advised.location)
 
-    def _pin_behind(self, trouble: Trouble) -> Location | None:
+    def _pin_behind(self, trouble: Trouble, advised: Finding) -> Location | None:
         """Where a line overrides the version of a jar that fails to link, that line is the one that the user wrote."""
         if trouble.finding.severity == "info" or not is_about_linking(trouble):
             return None
         editor, by_path = self._model.steps.reader(trouble.scanned.launch.name), trouble.scanned.libraries.by_path
-        modules = (by_path[path].coordinate.module for path in trouble.finding.entries if path in by_path)
+        jars = [*trouble.finding.entries, *(remedy.entry for remedy in advised.remedies)]
+        modules = (by_path[path].coordinate.module for path in jars if path in by_path)
         return next(filter(None, map(editor.pin_of, modules)), None) if editor else None
 
     def _as_planned(self, trouble: Trouble) -> Finding:

@@ -26,6 +26,7 @@ class LoaderInfo(Struct, frozen=True):
     parent: str | None
     delegation: str
     entries: tuple[EntryInfo, ...]  # in search order
+    search_order: tuple[str, ...] = ()  # the loaders in which a class of the application is sought, itself included
 
 
 class Classpath(Struct, frozen=True, kw_only=True):

@@ -43,6 +43,13 @@ def test_a_blocking_gap_leaves_no_verdict(cli, unbuilt, command):
     assert_refused(cli(*command.split(), "app.jar"), "mvn compile")
 
 
+def test_many_blocking_gaps_are_cut_short(cli, example, monkeypatch):
+    describe, many = session.describe, tuple(Gap("not-built", f"module {n} is not built") for n in range(50))
+    monkeypatch.setattr(session, "describe", lambda *given: [structs.replace(x, gaps=many) for x in describe(*given)])
+    assert cli("scan", "app.jar").err.splitlines()[2:] == ["  and 48 more; `cpscan tree` lists them all"]
+    assert cli("tree", "app.jar").out.count("is not built") == 50
+
+
 def test_a_blocking_gap_writes_no_file(cli, unbuilt):
     assert_refused(cli("scan", "app.jar", "--baseline", "b.json", "--update-baseline", "-o", "json=out.json"))
     assert not list(Path().glob("*.json"))

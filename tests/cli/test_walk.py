@@ -3,6 +3,8 @@
 import re
 import shutil
 
+from lxml import html
+
 from tests.cli.running import ROOT, blocks, process
 from tests.support.published import DEPENDENCY_PLUGIN
 from tests.support.tools import program
@@ -20,6 +22,9 @@ def test_each_command_prints_what_the_walk_shows():
     for command, shown in steps:
         outcome = process("sh", "-c", f"cd {'shop' if statuses else 'clone'} && {command}", **QUICK)
         statuses.append(outcome.status)
+        if "html=" in command:  # also where the jar that fails only inherits from the pinned one
+            errors = "//details[@data-severity='error']//dt[.='declared']/following-sibling::dd[1]/text()"
+            assert html.parse("shop/cpscan.html").xpath(errors) == ["pom.xml:17"] * 6
         pieces = (re.escape(piece.strip()) for piece in re.split(r"\.\.\.|\n", shown) if piece.strip())
         assert re.search("(?s)" + ".*?".join(pieces), outcome.out + outcome.err), (command, outcome)
     assert statuses == [0, 0, 1, 1, 0, 0, 0]

@@ -43,7 +43,7 @@ def classpath(*findings, name="app", gaps=()):
     entries = [entry(path) for path in dict.fromkeys(path for found in findings for path in found.entries)]
     loaders = (
         LoaderInfo("boot", None, "parent-first", tuple(one for one in entries if one.jdk)),
-        LoaderInfo("app", "boot", "parent-first", tuple(one for one in entries if not one.jdk)),
+        LoaderInfo("app", "boot", "parent-first", tuple(one for one in entries if not one.jdk), ("boot", "app")),
     )
     return Classpath(name=name, release=17, java_home="/jdk", loaders=loaders, findings=findings, gaps=gaps)
 

@@ -1,10 +1,12 @@
 """The HTML report, used in a browser."""
 
+import zipfile
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
+import cpscan
 from cpscan.model.finding import DependencyPath
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Location
@@ -12,10 +14,12 @@ from cpscan.model.plan import Plan, Step
 from cpscan.model.report import LoaderInfo
 from cpscan.model.verdict import Suppressed
 from cpscan.output import render
+from tests.cli.running import ROOT
 from tests.gate.models import classpath, entry, finding, judged, missing, shadowed
 from tests.output import hostile
 from tests.output.browser import Chromium, Firefox, wait_for
 
+LIB = ROOT / "docs/example/lib"
 FOLDER = "/opt/spark"
 METHOD = "NoSuchMethodError: 'hive.Txn hive.Txn.open(java.lang.String, int)'"
 CLASS = "NoClassDefFoundError: com/metrics/JmxReporter (and 1 more)"
@@ -172,7 +176,7 @@ def test_the_controls_stay_under_the_pointer(page, scrolled):
 
 def test_a_search_marks_its_jars_and_only_a_guaranteed_order_is_numbered(chromium):
     entries = [entry("/lib/first.jar"), *(replace(entry(f"/lib/{x}.jar"), unordered="lib/*") for x in ("z", "guava"))]
-    loaders = (LoaderInfo("app", None, "parent-first", tuple(entries)),)
+    loaders = (LoaderInfo("app", None, "parent-first", tuple(entries), ("app",)),)
     page = Page(chromium, judged(replace(classpath(shadowed("first z")), loaders=loaders)))
     assert page.each(".entries button") == ["1 first.jar", "guava.jar", "z.jar"]
     assert page.each(".unordered p") == ["2 entries in no guaranteed order (lib/*)"]
@@ -223,21 +227,16 @@ def test_every_overlap_is_legible_on_a_phone(chromium):
         chromium.resize(1280, 900)
 
 
-@pytest.mark.parametrize(
-    ("delegation", "order"),
-    [
-        ("webapp", "boot platform webapp app common"),
-        ("child-first", "webapp boot platform app common"),
-        ("parent-first", "boot platform app common webapp"),
-    ],
-)
-def test_loaders_stand_in_the_order_of_the_search(chromium, delegation, order):
-    parents = {"boot": None, "platform": "boot", "app": "platform", "common": "app"}
-    loaders = [LoaderInfo(name, parent, "parent-first", ()) for name, parent in parents.items()]
-    loaders.append(LoaderInfo("webapp", "common", delegation, ()))
-    page = Page(chromium, judged(replace(classpath(), loaders=tuple(loaders))))
+def test_a_wars_own_jars_stand_before_the_containers(chromium):
+    with zipfile.ZipFile("shop.war", "w") as war:
+        war.write(LIB / "textkit-2.3.jar", "WEB-INF/lib/textkit-2.3.jar")
+    request = cpscan.Request(inputs=("shop.war",), provided=(str(LIB / "text-utils-1.0.jar"),), release=17)
+    page = Page(chromium, cpscan.scan(request))
     from_top = sorted(page.each(".loader h3", "[x.getBoundingClientRect().top, x.innerText]"))
-    assert [name for _, name in from_top] == order.split()
+    assert [name for _, name in from_top][:3] == ["boot", "platform", "webapp"]
+    (answer,) = cpscan.which("text.Strings", request)
+    copies = [Path(path).name for path in (answer.entry, answer.shadowed[0].entry)]
+    assert page.each(".entries button", "x.dataset.name") == copies
 
 
 def test_the_plan_the_gaps_and_the_dependency_paths(chromium, tmp_path):
