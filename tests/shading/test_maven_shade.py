@@ -47,6 +47,8 @@ def without(artifact_pattern, files):
 
 
 CODEC = "org.apache.commons.codec"
+ATTACHED = "<shadedArtifactAttached>true</shadedArtifactAttached>"
+ONLY_OWN_CODE = "<artifactSet><includes><x>demo:variant</x></includes></artifactSet>"
 # Each module: its code, its dependencies, and the plugin's configuration.
 MODULES = {
     "loses-provider": (BOTH_FORMATS, FORMATS, ""),
@@ -69,6 +71,7 @@ MODULES = {
     "partly-relocated": ("", (NEW_CODEC,), relocation(CODEC, f"<excludes><x>{CODEC}.net.*</x></excludes>")),
     "relocates-provided": (ENCODES, (f"{NEW_CODEC}:provided",), relocation(CODEC)),
     "leaves-out": (ENCODES, (NEW_CODEC,), "<artifactSet><excludes><x>commons-*</x></excludes></artifactSet>"),
+    "variant": (ENCODES, (NEW_CODEC,), f"{ATTACHED}{ONLY_OWN_CODE}{relocation(CODEC)}"),
 }
 
 
@@ -164,6 +167,11 @@ def test_relocated_classes_do_not_clash_with_the_platforms(root, on_platform):
 
 def test_a_dependency_that_is_left_out_comes_with_the_pom(report):
     assert findings_of(report, "leaves-out") == []
+
+
+def test_an_extra_jar_that_only_renames_does_not_stand_for_the_module(root, report):
+    assert (root / "variant/target/variant-1.0-shaded.jar").exists()
+    assert findings_of(report, "variant") == []
 
 
 def symbols(data):

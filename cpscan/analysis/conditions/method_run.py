@@ -18,9 +18,10 @@ from cpscan.analysis.conditions.values import (
     Thrown,
     Use,
     Value,
+    thrown,
 )
 from cpscan.core import bytecode as op
-from cpscan.core.classfile import ClassFile, Tag
+from cpscan.core.classfile import ClassFile, Handler, Tag
 
 # In the order of their opcodes, from ifeq and from if_icmpeq
 _COMPARISONS: list[Callable[[Any, Any], bool]] = [
@@ -134,6 +135,7 @@ class MethodRun:
         self._code: Final = body.bytecode
         self._states: Final[dict[int, State]] = {}
         self._pending: Final[set[int]] = set()
+        self._needless: Final[set[int]] = set()  # where the fallbacks begin, for methods that are there
 
     def run(self, start: int, state: State) -> None:
         """A run that starts in a handler is over as soon as it gets back to other code, or returns."""
@@ -304,6 +306,8 @@ class MethodRun:
             self._may_throw(pc, state)
         elif opcode != op.GETSTATIC:
             outcome = self._program.effect_of(use, self._body.is_tried(pc))
+            if name == "getMethod" and owner == "java/lang/Class":
+                self._note_probe(pc, outcome)
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
@@ -312,6 +316,23 @@ class MethodRun:
         if result is not None:
             state.push(result, result_slots)
         return result is not None
+
+    def _note_probe(self, pc: i64, outcome: Outcome) -> None:
+        """The handler around a look-up of a method is the fallback for a library that lacks it.
+
+        It often catches every exception, as reflection throws so many. What else may throw does not make it run.
+        """
+        for handler in self._body.handlers_around(pc):
+            if handler.catch_type and handler.caught in thrown("NoSuchMethodException").names:
+                if outcome.throws:
+                    self._needless.discard(handler.handler_pc)
+                else:
+                    self._needless.add(handler.handler_pc)
+                return
+
+    def _enter_on_anything(self, handler: Handler, state: State) -> None:
+        if handler.handler_pc not in self._needless:
+            self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
 
     # Control
 
@@ -351,12 +372,12 @@ class MethodRun:
         """A null pointer, a bad index or the like."""
         for handler in self._body.handlers_around(pc):
             if handler.catch_type and not handler.caught.endswith(_ONLY_FROM_CALLS):
-                self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
+                self._enter_on_anything(handler, state)
 
     def _throw(self, pc: i64, throwable: Thrown | Known, state: State) -> None:
         for handler in self._body.handlers_around(pc):
             if not isinstance(throwable, Thrown):
-                self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
+                self._enter_on_anything(handler, state)
             elif handler.caught in throwable.names:
                 self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
                 return

@@ -3,6 +3,7 @@
 from cpscan.inputs.builds.maven_modules import Reactor
 from cpscan.inputs.context import Context
 from cpscan.inputs.launches import loader_of, with_gaps
+from cpscan.inputs.xml import text_of
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch
 
@@ -22,7 +23,11 @@ def launches_of(name: str, reactor: Reactor, context: Context) -> list[Launch]:
     if settings is not None:
         from cpscan.inputs.shading import maven_shade, merging
 
-        return [merging.merged(launch, maven_shade.recipe_of(layout, settings, loader_of(launch).path), context)]
+        recipe = maven_shade.recipe_of(layout, settings, loader_of(launch).path)
+        # An extra jar that only renames, as from javax to jakarta, is made for other dependencies than the module's.
+        is_a_variant = text_of(settings, "shadedArtifactAttached") == "true" and all(x.own for x in recipe.bundled)
+        if not is_a_variant:
+            return [merging.merged(launch, recipe, context)]
     optional = {str(node.coordinate) for node in module.tree or [] if node.optional and not node.parent}
     if optional and layout.is_effective and not layout.is_application:
         from cpscan.inputs.builds.optional_dependencies import without

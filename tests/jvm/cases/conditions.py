@@ -97,6 +97,13 @@ library("probe_for_one_library_does_not_guard_another", f'if (has("lib.Text")) {
 for method, outcome, culprit in [("isEmpty", "succeeds", None), ("isHollow", "fails", NO_TRIM)]:
     probe = f'try {{ String.class.getMethod("{method}"); return; }} catch (NoSuchMethodException e) {{ }}'
     library(f"fallback_of_a_method_probe_that_{outcome}", f"{probe} {TRIM}", culprit=culprit)
+    call = f'((Boolean) String.class.getMethod("{method}").invoke("")).toString();'
+    for shape, caught in {
+        "everything": "Exception",
+        "each": "NoSuchMethodException | IllegalAccessException | java.lang.reflect.InvocationTargetException",
+    }.items():
+        body = f"try {{ {call} }} catch ({caught} e) {{ {TRIM} }}"
+        library(f"fallback_that_catches_{shape}_of_a_reflective_call_that_{outcome}", body, culprit=culprit)
 for probed, outcome, culprit in [("opt.Zip", "fails", None), ("lib.Text", "succeeds", NO_TRIM)]:
     run = f'public Boolean run() {{ return has("{probed}"); }}'
     for shape, probe in {
