@@ -66,7 +66,8 @@ class Analysis:
     def of_similar(self, engine: Engine) -> "Analysis":
         """The analysis of another launch, with this one as its `previous`."""
         # An analysis that was dropped is large and has cycles, and the command line runs with the collector off.
-        gc.collect()
+        # Only what is new since the last one is looked at: a walk of the whole heap would cost more than the link.
+        gc.collect(0)
         return Analysis(engine, self.knowledge, self.entry_cache, self)
 
     # What the loaders say
