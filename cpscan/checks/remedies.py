@@ -68,7 +68,7 @@ def advice_for(group: FailureGroup, knowledge: Knowledge) -> Advice:
         case UnresolvedModule(name):
             return _because(f"the module {name} is not resolved", f"launch with --add-modules {name}")
     if holder and failure.origin == "jdk":
-        return _against_the_jdk(failure, holder, group.java_release)
+        return _against_the_jdk(group, holder)
     return _between_entries(failure)
 
 
@@ -101,7 +101,8 @@ def _give_way(failure: Failure, faulty: LoaderEntry, copy: HiddenCopy, knowledge
     return Advice(fix, (detail,), (sound,), remedies, order_is_guaranteed(faulty, sound))
 
 
-def _against_the_jdk(failure: Failure, holder: LoaderEntry, release: int) -> Advice:
+def _against_the_jdk(group: FailureGroup, holder: LoaderEntry) -> Advice:
+    failure, release = group.worst[0], group.java_release
     user = _name_of(failure.user)
     needed = failure.needed_release
     if failure.kind is FailureKind.PREVIEW:
@@ -113,13 +114,18 @@ def _against_the_jdk(failure: Failure, holder: LoaderEntry, release: int) -> Adv
             cause, f"run on Java {needed} or later, or use a release of {holder.name} that is built for Java {release}"
         )
     if failure.kind is FailureKind.MODULE_ACCESS and not (failure.user and failure.user.module and not holder.module):
-        reader = (failure.user and failure.user.module) or "ALL-UNNAMED"
-        option = f"--add-exports {holder.module}/{binary_name(package_of(failure.culprit))}={reader}"
+        option = " ".join(sorted({_option_to_export(x) for x in group.worst if x.kind is FailureKind.MODULE_ACCESS}))
         return _because(
             f"{user} uses a package that the JDK keeps to itself", f"upgrade {user}, or launch with {option}"
         )
     fix = f"use a release of {user} that is made for Java {release} (build it with --release {release}), or another JDK"
     return _because(f"{user} was built against the class library of another Java than {release}", fix)
+
+
+def _option_to_export(failure: Failure) -> str:
+    assert failure.holder
+    reader = (failure.user and failure.user.module) or "ALL-UNNAMED"
+    return f"--add-exports {failure.holder.module}/{binary_name(package_of(failure.culprit))}={reader}"
 
 
 def _between_entries(failure: Failure) -> Advice:

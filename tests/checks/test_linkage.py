@@ -180,3 +180,8 @@ def test_a_provider_is_as_bad_as_its_service_is_used(reason, cause, kind):
     listed = failure(kind=FailureKind.BAD_PROVIDER, service="api/Codec", via="impl/Plain", other=NEW, reason=reason)
     found = finding(listed, cause=cause)
     assert (found.kind, found.subject) == (kind, "api.Codec")
+
+
+def test_the_fix_exports_every_package_that_is_needed():
+    found = finding(*(failure(kind=FailureKind.MODULE_ACCESS, holder=JDK, culprit=f"sun/{x}/A") for x in "ab"))
+    assert found.fix.endswith("--add-exports java.base/sun.a=ALL-UNNAMED --add-exports java.base/sun.b=ALL-UNNAMED")
