@@ -97,7 +97,7 @@ class Moves:
             )
 
     def _versions(self) -> Iterator[Move]:
-        targets = self._targets(self._sides())
+        targets = [*self._targets(self._sides()), *self._joining_kept()]
         # These need no list of versions, and nothing ranks above them.
         simple = [x for x in targets if x.is_published and not self._relatives_to_move(x)]
         yield from (self._move(x) for x in simple if is_newer(x.version, x.library.version))
@@ -166,6 +166,12 @@ class Moves:
                 if version != library.version and is_plain(version):
                     found.setdefault((library, version), _Target(library, version, version in {unpinned, *lost}))
         return list(found.values())
+
+    def _joining_kept(self) -> Iterator[_Target]:
+        """The family of a kept library goes to its version, though the finding may name none of the others."""
+        for kept in (side for side in self._sides() if side.module in self._options.keep):
+            relatives = self._relatives_to_move(_Target(kept, kept.version, False))
+            yield from (_Target(relative, kept.version, False) for relative in relatives[:_MOST_SIDES])
 
     def _rank(self, target: _Target, move: Move) -> tuple[bool, int, bool, bool]:
         """First what joins a kept version. Then the fewest edits, then the same major version, then an upgrade."""

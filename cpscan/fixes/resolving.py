@@ -32,7 +32,14 @@ class BuildTrials:
     def attempt(self, changes: tuple[Change, ...]) -> State:
         draft, steps = self._model.steps.draft(changes)
         log.info("trying: %s", some([step.text for step in steps]))
-        launches = self._resolved(draft)
+        try:
+            launches = self._resolved(draft)
+        except Blocked:
+            # A family's BOM can be younger than the release that is wanted. Pins need no BOM.
+            pinned, steps = self._model.steps.draft(changes, [change.artifact for change in changes])
+            if _contents(pinned) == _contents(draft):
+                raise
+            draft, launches = pinned, self._resolved(pinned)
         wanted = [*changes, *self._holds(launches)]
         if stragglers := _stragglers(wanted, launches):
             draft, steps = self._model.steps.draft(wanted, stragglers)
@@ -81,6 +88,10 @@ def _stragglers(changes: Sequence[Change], launches: Sequence[Launch]) -> list[s
         if versions.get(change.artifact, change.new) != change.new
     )
     return list(dict.fromkeys(found))
+
+
+def _contents(draft: Draft) -> list[bytes]:
+    return [file.edited() for file in draft.changed()]
 
 
 def _versions(launch: Launch) -> dict[str, str]:

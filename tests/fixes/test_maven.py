@@ -136,3 +136,11 @@ def test_a_pin_below_what_a_jar_needs_is_lifted_though_no_path_to_the_fault_is_s
     assert cpscan.scan(settings=cpscan.Settings(fail_on="warning")).passed and not runs("Reflects")
     assert cpscan.fix(keep=[TEXT]).plan is None
     assert cpscan.fix(write=True).written == (str(file),) and runs("Reflects")
+
+
+def test_a_family_is_pinned_if_its_bom_lacks_the_kept_version(project, repository):
+    for module, name, needs in ((CORE, "json/Core", ()), (EXTRA, "json/extra/Extra", (f"{CORE}:1.3.3",))):
+        repository.add(module, "1.3.3", {f"{name}.class": repository.old[f"{name}.class"]}, dependencies(*needs))
+    project("Json", managed(f"{BOM}:1.5.2:import") + dependencies(EXTRA, f"{CORE}:1.3.3"))
+    assert [step.text for step in cpscan.fix(keep=[CORE], write=True).plan.steps] == [f"pin {EXTRA} to 1.3.3"]
+    assert runs("Json")

@@ -194,3 +194,12 @@ def test_after_a_release_that_is_too_old_for_own_code_no_older_one_is_tried(repo
     repository.build("Reports", "classes")
     result = cpscan.fix(cpscan.Request(inputs=("classes", report, text)), offline=True, keep=[TEXT])
     assert [change.new for attempt in result.attempts for change in attempt.changes] == ["1.2"]
+
+
+def test_the_family_joins_a_kept_jar_first_though_the_finding_names_another_library(repository, on_disk):
+    on_disk(f"{CORE}:1.5.2")
+    extra, core, text = on_disk(f"{EXTRA}:1.5.2", f"{CORE}:1.4.1", f"{TEXT}:1.0")
+    jar(extra, {"report/Report.class": repository.new["report/Report.class"]})
+    repository.build("Reports", "classes")
+    result = cpscan.fix(cpscan.Request(inputs=("classes", extra, core, text)), offline=True, keep=[EXTRA])
+    assert [(x.artifact, x.new) for x in result.attempts[0].changes] == [(CORE, "1.5.2")]
