@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cpscan.fixes.conflicts import is_about_linking, is_skew, modules_of
+from cpscan.fixes.held_back import newly_held_back
 from cpscan.fixes.moves import Move, Moves, Options
 from cpscan.fixes.outcomes import State, Trouble, lost_classes, messages, outcome_of
 from cpscan.fixes.trials import Blocked, BreaksOwnCode, ModelTrials, Trials
@@ -185,7 +186,7 @@ class Search:
             return [*added, *lost_classes(self.state, state)]
         # Another release has warnings of its own, about optional libraries for instance. Its publisher ships it so.
         harmful = (x for x in added if x.is_error or is_skew(x) or _is_in_own_code(x))
-        return sorted(harmful, key=lambda trouble: not trouble.is_error)
+        return [*sorted(harmful, key=lambda trouble: not trouble.is_error), *newly_held_back(self.state, state)]
 
 
 def _next_to_mend(still_open: list[Trouble], wanted: Trouble) -> Trouble:

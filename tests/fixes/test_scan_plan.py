@@ -18,7 +18,7 @@ from cpscan.model.finding import Finding, Remedy
 from cpscan.model.launch import Build, Dependency, Element
 from cpscan.model.plan import Change
 from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
-from tests.inputs.making import jar, write
+from tests.inputs.making import dependencies, jar, write
 from tests.support.tools import program
 
 
@@ -203,3 +203,12 @@ def test_the_family_joins_a_kept_jar_first_though_the_finding_names_another_libr
     repository.build("Reports", "classes")
     result = cpscan.fix(cpscan.Request(inputs=("classes", extra, core, text)), offline=True, keep=[EXTRA])
     assert [(x.artifact, x.new) for x in result.attempts[0].changes] == [(CORE, "1.5.2")]
+
+
+def test_no_plan_leaves_a_library_a_major_version_behind_a_user_that_is_not_seen_to_run(repository, on_disk):
+    on_disk(f"{TEXT}:1.0")
+    old_user, text = on_disk(f"{REPORT}:1.0", f"{TEXT}:2.0")
+    assert steps(scan(repository, "Reports", old_user, text)) == [f"use {TEXT}:1.0 in place of 2.0"]
+    unseen = repository.new["report/Report.class"].replace(b"report/Report", b"unseen/Report")
+    repository.add("net.unseen:unseen", "1", {"unseen/Report.class": unseen}, dependencies(f"{TEXT}:2.0"))
+    assert steps(scan(repository, "Reports", old_user, text, *on_disk("net.unseen:unseen:1"))) is None
