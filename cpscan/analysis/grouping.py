@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from cpscan.analysis.causes import Causes
-from cpscan.analysis.failures.suspect import AtSite
+from cpscan.analysis.failures.suspect import AtSite, Trigger
 from cpscan.analysis.prediction import Judged, Prediction
 from cpscan.core.columns import NONE
 from cpscan.core.steps import Event
@@ -121,10 +121,16 @@ class Grouping:
         failure, triggers, arrival = judged
         site = next((trigger.site for trigger in triggers if isinstance(trigger, AtSite)), NONE)
         if arrival and arrival.step != NONE and failure.status == "reached":
-            site = arrival.site if arrival.site != NONE else self._prediction.search.steps.site[arrival.step]
+            site = arrival.site if arrival.site != NONE else self._site_of(arrival.step, triggers)
         if site == NONE or failure.stage:
             return failure
         return replace(failure, method=self._linking.table.method_name(self._linking.summary.method_of(site)))
+
+    def _site_of(self, step: int, triggers: tuple[Trigger, ...]) -> int:
+        """The faulty site in the method that the step enters, or else the site that takes the step."""
+        steps = self._prediction.search.steps
+        entered = steps.subject[step] if steps.event[step] == Event.ENTER else NONE
+        return next((x.site for x in triggers if isinstance(x, AtSite) and x.method == entered), steps.site[step])
 
     def _library_of(self, name: str) -> str:
         """An absent library is known only by its packages: the shortest prefix under which nothing is present."""

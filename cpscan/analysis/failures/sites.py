@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from cpscan.analysis.failures.classes import ClassFailures
-from cpscan.analysis.failures.suspect import AtSite, Suspect, Trigger, on_verifying
+from cpscan.analysis.failures.suspect import AtEvent, AtSite, Suspect, Trigger, on_verifying
 from cpscan.analysis.failures.throwables import KIND_OF_FAULT, THROWABLE_OF_FAULT
+from cpscan.analysis.failures.unavoidable import methods_that_must_meet
 from cpscan.analysis.linking import Linking
 from cpscan.core.binding import MISSING
 from cpscan.core.classfile import OBJECT, PRIVATE, PROTECTED
 from cpscan.core.columns import NONE
 from cpscan.core.links import Fault
+from cpscan.core.steps import Event
 from cpscan.core.summariser import member_named_by
 from cpscan.core.summary import Use
 from cpscan.formats.names import binary_name, java_member
@@ -83,6 +85,9 @@ class SiteFailures:
         if fault == Fault.PROTECTED_RECEIVER:
             stage = Stage("verifying", self._table.method_name(sites[0].method))
             return Suspect(replace(failure, stage=stage), (on_verifying(user),))
+        if failure.holder and failure.holder.jdk:
+            # A test of the Java version that cannot be followed excuses nothing if both arms have the fault.
+            triggers += tuple(AtEvent(Event.ENTER, x) for x in methods_that_must_meet(self._table, sites))
         return Suspect(failure, triggers)
 
     def _of_nest(self, user: int, reference: int, triggers: tuple[Trigger, ...]) -> Suspect | None:

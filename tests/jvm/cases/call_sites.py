@@ -24,3 +24,24 @@ program(
     "java.util.function.Consumer<Item> unused = item -> { };",
     "package app; class Item { }",
 )
+
+
+def by_java_version(name, otherwise, culprit):
+    """No analysis can follow this test of the version. On Java 17 it takes the second arm."""
+    test = 'static boolean isOld() { return System.getProperty("java.vm.version").hashCode() == 0; }'
+    arms = f'if (isOld()) new sun.security.x509.X500Name("CN=a"); else {otherwise}'
+    program(
+        f"call_sites.{name}",
+        "mid.Names.make();",
+        f"class mid.Names {{ {test} public static void make() {{ {arms} }} }}",
+        "class sun.security.x509.X500Name { public X500Name(String name) { } }",
+        drop=["sun.security.x509.X500Name"],
+        culprit=culprit,
+        since=17,
+        until=17,
+        release=8,
+    )
+
+
+by_java_version("hidden_class_in_both_arms", 'new sun.security.x509.X500Name("CN=b");', "sun.security.x509.X500Name")
+by_java_version("hidden_class_in_one_arm", "System.out.println();", None)

@@ -1,0 +1,44 @@
+"""Faulty instructions that lie in every arm of a branch, so that it does not matter which arm runs."""
+
+from cpscan.analysis.class_table import ClassTable
+from cpscan.analysis.failures.suspect import AtSite
+from cpscan.core import bytecode as op
+from cpscan.model.errors import FormatError
+
+
+def methods_that_must_meet(table: ClassTable, sites: list[AtSite]) -> list[int]:
+    """Those with several of the sites that cannot run without meeting one."""
+    offsets: dict[int, set[int]] = {}
+    for at in sites:
+        offsets.setdefault(at.method, set()).add(table.summary.pc_of(at.site))
+    return [method for method, faulty in offsets.items() if len(faulty) > 1 and not _may_avoid(table, method, faulty)]
+
+
+def _may_avoid(table: ClassTable, method: int, faulty: set[int]) -> bool:
+    class_ = table.summary.member_class[method]
+    file = table.file(class_)
+    try:
+        code = file.code(method - table.summary.first_member[class_]) if file else None
+        # A handler may recover.
+        return code is None or bool(code.handlers) or _has_a_way_past(code.bytecode, faulty)
+    except (FormatError, IndexError, ValueError):
+        return True
+
+
+def _has_a_way_past(bytecode: bytes, faulty: set[int]) -> bool:
+    pending, seen = [0], set(faulty)
+    while pending:
+        pc = pending.pop()
+        if pc in seen:
+            continue
+        seen.add(pc)
+        opcode = op.general_form(bytecode, pc)
+        jumps = op.jump_count(bytecode, pc) if op.transfers_control(opcode) else 0
+        targets = [op.jump_target(bytecode, pc, number) for number in range(jumps)]
+        # A loop may go round for ever.
+        if op.is_return(opcode) or opcode == op.ATHROW or any(target <= pc for target in targets):
+            return True
+        pending += targets
+        if op.is_conditional_branch(opcode) or not op.transfers_control(opcode):
+            pending.append(pc + op.instruction_length(bytecode, pc))
+    return False
