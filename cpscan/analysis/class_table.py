@@ -162,9 +162,6 @@ class ClassTable:
     def loader_of(self, class_: int) -> Loader:
         return self.engine.loaders[self.place_of(class_).loader]
 
-    def class_of_site(self, site: int) -> int:
-        return self.summary.class_of_site(site)
-
     def file(self, class_: int) -> ClassFile | None:
         return self._store.file(self.place_of(class_).entry, self.name(class_))
 

@@ -51,7 +51,7 @@ class Judge:
         """An entry point reaches the failure at this level, and no handler recovers from it."""
         origin = failure.origin
         if level == Level.DEAD:
-            return Reason.DEAD
+            return Reason.HANDLED
         if origin == "absent":
             return self._of_absent(failure, level, is_in_own_code)
         if level <= Level.SURE:

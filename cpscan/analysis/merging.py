@@ -82,7 +82,7 @@ def _unlisted(service: str, jar: str, prediction: Prediction) -> Iterator[Loss]:
     for site in sites_on(linking.links, candidates):
         reference = summary.site_reference[site]
         owner = linking.binding.owner(reference)
-        if summary.use_of(reference) in (Use.SPECIAL, Use.CONSTRUCT) and table.class_of_site(site) != owner:
+        if summary.use_of(reference) in (Use.SPECIAL, Use.CONSTRUCT) and table.summary.class_of_site(site) != owner:
             candidates.discard(owner)
     if candidates:
         providers = tuple(sorted(map(table.name, candidates)))

@@ -177,7 +177,9 @@ class Prediction:
         table = self.linking.table
         sites = [arrival.site, *self.search.steps.sites_behind([arrival.step])]
         handlers = (x for x in sites if x != NONE and self.guards.known.at(x) & Guard.GENERAL)
-        return None if any(table.entry_of(table.class_of_site(x)) == failure.user for x in handlers) else arrival
+        return (
+            None if any(table.entry_of(table.summary.class_of_site(x)) == failure.user for x in handlers) else arrival
+        )
 
     def _finds_a_guard(self, site: int) -> bool:
         if site == NONE:
@@ -187,7 +189,7 @@ class Prediction:
 
     def _is_in_own_code(self, failure: Failure, arrival: Arrival) -> bool:
         site = arrival.site if arrival.site != NONE or arrival.step == NONE else self.search.steps.site[arrival.step]
-        user = failure.user if site == NONE else self.linking.table.entry_of(self.linking.table.class_of_site(site))
+        user = failure.user if site == NONE else self.linking.table.entry_of(self.linking.summary.class_of_site(site))
         return user is None or user.own
 
     def _passes_through(self, arrival: Arrival, failure: Failure) -> bool:

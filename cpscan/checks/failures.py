@@ -16,7 +16,6 @@ _WHY = {
     Reason.RARE_JDK_PATH: "An entry point reaches this only far down a library, where such code is seldom run.",
     Reason.REQUIRED_LIBRARY: "An entry point may reach this, and the jar's POM says that it needs the library.",
     Reason.HANDLED: "The code guards it: a handler recovers, or a test keeps it from running.",
-    Reason.DEAD: "It lies in a branch that this launch does not take.",
     Reason.OPTIONAL_LIBRARY: "The jar says that it can do without this library.",
     Reason.RELEASED_THAT_WAY: "The jar was released with this fault, so the code is likely never run.",
     Reason.SHIPPED_TOGETHER: "A publisher ships these two versions together, so the code is likely never run.",

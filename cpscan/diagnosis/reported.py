@@ -19,7 +19,7 @@ from cpscan.diagnosis.reflective_errors import (
 )
 from cpscan.diagnosis.refused import refusals_behind
 from cpscan.diagnosis.stack_traces import ReportedError, frame_name
-from cpscan.formats.names import binary_name, internal_name
+from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.defining import INCOMPATIBLE, NO_CLASS_DEF, NOT_FOUND
 from cpscan.model.failure import Failure, FailureKind, Reason
 from cpscan.model.finding import Finding
@@ -119,7 +119,7 @@ def _matches(analysis: Analysis, judged: Judged, error: ReportedError) -> bool:
     if error.throws in OF_AN_ABSENT_CLASS:
         return failure.culprit in error.classes[:1] + error.classes[2:3]
     if "Prohibited package" in error.message:
-        return failure.message == error.message
+        return binary_name(package_of(failure.culprit)) == error.message.rpartition(" ")[2]
     if failure.service and "Illegal" in error.message:  # the file's syntax
         return failure.service == error.classes[0]
     if named := [name for name in error.classes if "/" in name]:

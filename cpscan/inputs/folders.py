@@ -30,8 +30,11 @@ def read_plain_folder(folder: str, context: Context, *, sole: bool) -> list[Laun
 
 def _files_under(folder: str) -> list[str]:
     """Relative names. A subfolder that cannot be listed matters only in a class folder, where it is a finding."""
-    found = (os.path.join(place, name) for place, _, names in os.walk(folder) for name in names)
-    return sorted(file[len(folder) :].replace(os.sep, "/").lstrip("/") for file in found)
+    files: list[str] = []
+    for place, _, names in os.walk(folder):
+        prefix = f"{place[len(folder) :]}/".replace(os.sep, "/").lstrip("/")
+        files += [prefix + name for name in names]
+    return sorted(files)
 
 
 def _read(folder: str, context: Context) -> list[Launch]:

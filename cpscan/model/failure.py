@@ -41,8 +41,7 @@ class Reason(Enum):
     UNREACHED = auto()
     RARE_JDK_PATH = auto()  # it is reached, but only far down a library that outlived its JDK
     REQUIRED_LIBRARY = auto()  # it is reached far from the entry points, and the POM asks for the absent library
-    HANDLED = auto()
-    DEAD = auto()
+    HANDLED = auto()  # a handler recovers, or a test keeps the code from running
     OPTIONAL_LIBRARY = auto()
     RELEASED_THAT_WAY = auto()  # the fault lies within one entry, so its publisher's tests did not meet it
     SHIPPED_TOGETHER = auto()  # a publisher chose these two versions, and only a guess leads to the fault

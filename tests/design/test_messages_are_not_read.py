@@ -14,10 +14,6 @@ from tests.design.source import nodes
 WORDING = ("message", "why", "fix")
 # These take the JVM's errors apart, which they call `error` or, in its own class, `self`.
 READERS_OF_LOGS = ("diagnosis/", "api/diagnosis.py")
-# These break the rule today, and each leaves the list when it is mended. None of them bears on a scan's verdict.
-KNOWN_BREACHES = {
-    "diagnosis/reported.py: failure.message == error.message",
-}
 
 
 def inspected(node):
@@ -42,7 +38,7 @@ def test_no_code_looks_into_wording():
                 is_the_jvms = module.startswith(READERS_OF_LOGS) and ast.unparse(value.value) in ("error", "self")
                 if not is_the_jvms:
                     found.add(f"{module}: {ast.unparse(node)}")
-    assert found == KNOWN_BREACHES
+    assert not found
 
 
 def test_other_words_give_the_same_verdict_plan_and_baseline(monkeypatch):

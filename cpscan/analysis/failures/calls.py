@@ -31,12 +31,12 @@ class CallFailures:
         calls: dict[tuple[int, int, int], list[int]] = {}
         for step in steps.all_of(Event.FAIL_CALL):
             signature = self._summary.reference_signature[self._summary.site_reference[steps.site[step]]]
-            caller = self._linking.binding.class_entry[self._table.class_of_site(steps.site[step])]
+            caller = self._linking.binding.class_entry[self._summary.class_of_site(steps.site[step])]
             calls.setdefault((steps.subject[step], signature, caller), []).append(step)
         for (receiver, signature, _), failing in calls.items():
             maker = None
             if self._summary.class_flags[receiver] & INTERFACE:  # a lambda, which its maker implements
-                maker = self._table.class_of_site(steps.site[steps.premise[failing[0]]])
+                maker = self._summary.class_of_site(steps.site[steps.premise[failing[0]]])
                 if self._lambdas_may_have(receiver, signature, maker):
                     continue
             yield Suspect(self._failure(receiver, steps.site[failing[0]], maker), tuple(map(AtStep, failing)))
@@ -58,7 +58,7 @@ class CallFailures:
 
     def _failure(self, receiver: int, site: int, maker: int | None) -> Failure:
         table = self._table
-        user = table.class_of_site(site)
+        user = table.summary.class_of_site(site)
         reference = self._summary.site_reference[site]
         name, descriptor = self._sites.member_of(user, reference)
         declarer = self._summary.member_class[self._linking.links.member[reference]]

@@ -55,7 +55,7 @@ class ServiceFailures:
             for provider in self._found_by(steps, step):
                 lookups.setdefault(provider, []).append(step)
         for provider, looking in lookups.items():
-            users = [self._table.class_of_site(steps.site[step]) for step in looking] if steps else []
+            users = [self._summary.class_of_site(steps.site[step]) for step in looking] if steps else []
             key = provider, users[0] if users else None
             if key not in self._failures:
                 self._failures[key] = self._failure(*key)
@@ -65,7 +65,7 @@ class ServiceFailures:
 
     def _found_by(self, steps: Steps, lookup: int) -> list[Provider]:
         service = self._summary.type_hash[self._summary.reference_type[steps.subject[lookup]]]
-        return self._providers.seen_by(self._table.class_of_site(steps.site[lookup]), service)
+        return self._providers.seen_by(self._summary.class_of_site(steps.site[lookup]), service)
 
     def _failure(self, provider: Provider, user: int | None) -> Failure | None:
         """`user` is the class that is seen to look the service up."""
@@ -143,7 +143,7 @@ class ServiceFailures:
         if site == NONE or not (is_verified or steps.event[step] == Event.ENTER):
             return None
         class_ = steps.subject[step] if is_verified else self._summary.member_class[steps.subject[step]]
-        user = self._table.class_of_site(site)
+        user = self._summary.class_of_site(site)
         service = self._summary.type_hash[self._summary.reference_type[self._summary.site_reference[site]]]
         if service not in self._providers.services:
             return None  # reflection that is no look-up

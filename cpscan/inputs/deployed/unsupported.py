@@ -19,7 +19,7 @@ def refuse_image(folder: str) -> None:
 
 def in_folder(folder: str, files: Sequence[str]) -> list[Gap]:
     """For each Quarkus or Jib application somewhere under the folder that holds these files."""
-    marks = (os.path.split(os.path.join(folder, file)) for file in files)
+    marks = (os.path.split(os.path.join(folder, file)) for file in files if file.endswith(tuple(_MARKS)))
     return [
         Gap("archive-passed-over", f"{folder} holds a {_MARKS[name]} application; name its folder, {place}", (place,))
         for place, name in marks
