@@ -110,7 +110,7 @@ class ScanPlan:
 
 
 def _objection(attempt: Attempt) -> str:
-    return f"if you {some(list(map(in_words, attempt.changes)))}, there is {some(attempt.blocked_by, 1)}"
+    return f"if you {some(list(map(in_words, attempt.changes)))}, this is in the way: {some(attempt.blocked_by, 1)}"
 
 
 def _next_step(trouble: Trouble) -> str:

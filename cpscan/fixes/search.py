@@ -14,7 +14,7 @@ from cpscan.fixes.moves import Move, Moves, Options
 from cpscan.fixes.outcomes import State, Trouble, lost_classes, messages, outcome_of
 from cpscan.fixes.trials import Blocked, BreaksOwnCode, ModelTrials, Trials
 from cpscan.model.plan import Attempt, Change
-from cpscan.model.releases import is_newer
+from cpscan.model.releases import is_newer, same_publisher
 
 _MOST_MOVES = 5  # in a row, for one finding
 _MOST_TRIALS = {True: 14, False: 5}  # for one finding, by whether the search is thorough
@@ -104,7 +104,8 @@ class Search:
             branch = heapq.heappop(branches)
             if not (move := next(filter(self._may_suit_own_code, branch.moves), None)):
                 continue
-            changes = _combined(branch.state.changes, move)
+            earlier = branch.state.changes if self._options.thorough else _following(branch.state.changes, move)
+            changes = _combined(earlier, move)
             is_new = frozenset(changes) not in seen and not _turns_back(branch.state.changes, move)
             seen.add(frozenset(changes))
             heapq.heappush(branches, branch._replace(cost=branch.cost + 1) if is_new else branch)
@@ -224,6 +225,20 @@ def _combined(changes: tuple[Change, ...], move: Move) -> tuple[Change, ...]:
         if change.action != "set-version" or change.old != change.new:
             combined.append(change)
     return tuple(combined)
+
+
+def _following(changes: tuple[Change, ...], move: Move) -> tuple[Change, ...]:
+    """A part of a release that has been upgraded goes on with the rest, since one line mostly sets them all.
+
+    Where a build tool resolves each trial, they have moved together from the start.
+    """
+    upgrades = [x for x in move if x.action == "set-version"]
+    followed = []
+    for change in changes:
+        leaders = (x for x in upgrades if x.old == change.old and same_publisher(x.artifact, change.artifact))
+        leader = next(leaders, None) if change.action == "set-version" else None
+        followed.append(replace(change, new=leader.new) if leader and is_newer(leader.new, change.new) else change)
+    return tuple(followed)
 
 
 def _turns_back(changes: tuple[Change, ...], move: Move) -> bool:

@@ -14,7 +14,7 @@ from cpscan.inputs.builds.published import Published
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import CpscanError
 from cpscan.model.launch import Build, Dependency
-from tests.inputs.making import write
+from tests.inputs.making import dependencies, pom, write
 from tests.inputs.real_builds import files_under
 
 TEXT = Coordinate("org.text", "text", "1.0")
@@ -55,8 +55,8 @@ def test_a_pom_keeps_its_bytes_but_for_the_version(encoding, line_end):
 def test_a_property_that_another_publishers_jar_shares_is_left_alone():
     other = "<dependency><groupId>x.y</groupId><artifactId>z</artifactId><version>${v}</version></dependency>"
     listed = f"<dependencies>{other}<dependency>{NAMES}%s</dependencies>"
-    pom = f"<project><properties><v>1.0</v></properties>{listed}</project>"
-    before, after = (pom % f"<version>{version}</version></dependency>" for version in ("${v}", "2.0"))
+    text = f"<project><properties><v>1.0</v></properties>{listed}</project>"
+    before, after = (text % f"<version>{version}</version></dependency>" for version in ("${v}", "2.0"))
     assert upgraded("pom.xml", before) == after.encode()
 
 
@@ -169,3 +169,13 @@ def test_gradle_properties_may_have_any_line_end(line_end):
     file = write("gradle.properties", line_end.join(["# versions", "text=1.0", "context=1.0"]).encode())
     upgraded("build.gradle", 'dependencies { api "org.text:text:$text" }')
     assert file.read_bytes() == line_end.join(["# versions", "text=2.0", "context=1.0"]).encode()
+
+
+def test_a_version_that_a_sibling_asks_for_in_vain_is_pinned():
+    modules = "<modules><module>api</module><module>app</module></modules>"
+    parent = "<parent><groupId>g</groupId><artifactId>top</artifactId><version>1</version></parent>"
+    write("pom.xml", pom("g:top", modules, "1"))
+    write("api/pom.xml", pom("g:api", parent + dependencies("org.text:text:2.0"), "1"))
+    edges = (Dependency("app", "g:api:1"), Dependency("g:api:1", str(TEXT), "2.0"))
+    editor, _ = editor_for("app/pom.xml", pom("g:app", parent + dependencies("g:api:1"), "1"), edges)
+    assert [step.text for step in editor.set_versions([Wanted(TEXT, "2.0", "2.0")])] == ["pin org.text:text to 2.0"]

@@ -10,6 +10,7 @@ import pytest
 import cpscan
 from cpscan.fixes.advice import Advisor
 from cpscan.fixes.edits import rearrangement
+from cpscan.fixes.search import _following
 from cpscan.fixes.trials import ModelTrials
 from cpscan.inputs.builds.published import Published
 from cpscan.inputs.launches import flat
@@ -212,3 +213,11 @@ def test_no_plan_leaves_a_library_a_major_version_behind_a_user_that_is_not_seen
     unseen = repository.new["report/Report.class"].replace(b"report/Report", b"unseen/Report")
     repository.add("net.unseen:unseen", "1", {"unseen/Report.class": unseen}, dependencies(f"{TEXT}:2.0"))
     assert steps(scan(repository, "Reports", old_user, text, *on_disk("net.unseen:unseen:1"))) is None
+
+
+def test_an_upgraded_part_of_a_release_goes_on_with_the_rest():
+    def upgrade(artifact, new):
+        return Change(action="set-version", artifact=artifact, old="1.4.1", new=new, classpaths=("app",))
+
+    earlier = upgrade(EXTRA, "1.5.2"), upgrade(TEXT, "1.5.2")
+    assert _following(earlier, (upgrade(CORE, "1.6.0"),)) == (upgrade(EXTRA, "1.6.0"), upgrade(TEXT, "1.5.2"))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -34,6 +34,7 @@ class BuildFiles:
 
     def __init__(self, build: Build, path: Sequence[Element]) -> None:
         self.build, self._path = build, path
+        self._read_pom = cache(read_pom)
 
     def file_of(self, owner: str) -> str | None:
         """`owner` is the root node or a sibling's."""
@@ -49,7 +50,7 @@ class BuildFiles:
         if not (file := self.file_of(owner)):
             return None
         if self.build.language == "maven":
-            return next(_in_poms(read_pom(file), module_of(node)), None)
+            return next(_in_poms(self._read_pom(file), module_of(node)), None)
         return next((Declaration(location) for location in _in_gradle(file, node)), None)
 
     @cached_property

@@ -88,10 +88,16 @@ class PomEditor:
             return [self._pin(wanted)]
         if management := self._from_outside(module):
             return [self._overrule(management, wanted)]
-        if declaring := [x for x in self._siblings(module) if x.declares(module)]:
+        # A sibling that already asks for the version has lost to a nearer dependency, so only a pin helps.
+        siblings = (x for x in self._siblings(module) if not x._states(module, wanted.version))
+        if declaring := [x for x in siblings if x.declares(module)]:
             return [step for sibling in declaring for step in sibling._set_version(wanted, boms)]
         bom = next((bom for bom in boms if _is_released_with(bom, wanted.jar)), None)
         return [] if wanted.follows else [self._import(bom, wanted) or self._pin(wanted)]
+
+    def _states(self, module: str, version: str) -> bool:
+        stated = self._version_in(_DIRECT, module) or self._version_in(_MANAGED, module)
+        return stated is not None and self._expand(stated.value) == version
 
     def _change_pin(self, version: Node, wanted: Wanted) -> Step:
         module, entry = wanted.jar.module, self._entry(_MANAGED, wanted.jar.module)

@@ -13,6 +13,7 @@ from cpscan.inputs.text import clean_log
 from cpscan.model.errors import InputError
 from cpscan.model.secrets import redact
 
+_OWN_PROPERTIES = ("-Dcpscan.", "-Dmaven.ext.class.path=")
 _SHORTEST_SECRET = 4  # to hide a shorter value wherever it stands would garble the log
 
 
@@ -59,8 +60,9 @@ def last_lines(log: str) -> str:
 
 
 def _without_values(arguments: list[str]) -> str:
-    """A property of any name may hold a secret."""
-    return redact(" ".join(re.sub(r"(?s)=.+", "=***", argument) for argument in arguments))
+    """A property of any name may hold a secret. Those that only serve cpscan are left out."""
+    shown = (argument for argument in arguments if not argument.startswith(_OWN_PROPERTIES))
+    return redact(" ".join(re.sub(r"(?s)=.+", "=***", argument) for argument in shown))
 
 
 def _without_secrets(log: str, arguments: list[str]) -> str:
