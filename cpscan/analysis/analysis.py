@@ -18,7 +18,7 @@ from cpscan.graph.comparisons import Finish
 from cpscan.graph.overlaps import Overlaps
 from cpscan.graph.resources import differing_resources
 from cpscan.loading.engine import Engine
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.edit import Edit
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.failure import FailureGroup, FailureKind
@@ -83,7 +83,7 @@ class Analysis:
         return tuple(place.info for place in self._application_places)
 
     @cached_property
-    def _application_places(self) -> list[Place]:
+    def _application_places(self) -> list[PlacedEntry]:
         return [place for place in self.engine.resource_order(self.engine.loader(None)) if not place.jdk]
 
     @cached_property
@@ -178,7 +178,7 @@ class Analysis:
 
     # What the summaries say
 
-    def _damaged_classes(self, place: Place) -> list[str]:
+    def _damaged_classes(self, place: PlacedEntry) -> list[str]:
         store = self.entry_cache.store
         summary = store.summary
         shards = store.shards_of(place.entry) if place.entry in store else []
@@ -209,7 +209,7 @@ class Analysis:
             earlier = earlier.previous
         return earlier
 
-    def loadable_classes(self) -> dict[Place, set[str]]:
+    def loadable_classes(self) -> dict[PlacedEntry, set[str]]:
         """The classes that are sure to load, which spares defining them one by one."""
         table, loads = self.linking.table, self.linking.hierarchy.loads
         return {x: set(compress(x.entry.classes, map(loads, table.classes_in(x)))) for x in table.shards}
@@ -263,7 +263,7 @@ class Analysis:
     def has_entry_point(self) -> bool:
         return self.prediction.entry_points.exist
 
-    def _loaded(self, place: Place, names: Iterable[str]) -> list[str]:
+    def _loaded(self, place: PlacedEntry, names: Iterable[str]) -> list[str]:
         """Those of the entry's classes that the entry points load with nothing to guard it."""
         classes = {class_: name for name in names if (class_ := self.linking.table.class_in(place, name)) is not None}
         return sorted(classes[class_] for class_ in self.prediction.loaded_unguarded(set(classes)))

@@ -8,7 +8,7 @@ from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.removals import has_left, module_left_out
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.errors import FormatError
 from cpscan.model.failure import (
     BuiltAgainst,
@@ -24,7 +24,7 @@ from cpscan.model.failure import (
     SharedWithParent,
     UnresolvedModule,
 )
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.overlaps import Shadows
 
 
@@ -83,9 +83,11 @@ class Causes:
         asker = failure.user.node if failure.user else None
         lost = [edge for edge in build.dependencies if edge.target == holder.node and edge.requested]
         for edge in sorted(lost, key=lambda edge: edge.source != asker):
-            opened = edge.requested_path and self._scanner.open(Element(edge.requested_path), self._engine.jdk.release)
-            would_serve = isinstance(opened, Place) and self._would_serve(opened.entry, failure, failure.culprit)
-            if edge.requested and (would_serve or (edge.source == asker and not isinstance(opened, Place))):
+            opened = edge.requested_path and self._scanner.open(
+                PathElement(edge.requested_path), self._engine.jdk.release
+            )
+            would_serve = isinstance(opened, PlacedEntry) and self._would_serve(opened.entry, failure, failure.culprit)
+            if edge.requested and (would_serve or (edge.source == asker and not isinstance(opened, PlacedEntry))):
                 return LostVersion(edge.source, edge.requested, would_serve)
         return None
 

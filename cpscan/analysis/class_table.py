@@ -13,7 +13,7 @@ from cpscan.loading.defining import refusal_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry
 from cpscan.store.summaries import SummaryStore
 
@@ -52,8 +52,8 @@ class ClassTable:
         linked = [place for place in engine.places if place.entry.classes]
         self.shards = dict(zip(linked, store.distinct_shards([place.entry for place in linked])))
         self.binding = Binding(self.summary)
-        self.places: list[Place] = []  # by the core's number for each entry
-        self._numbers: dict[Place, int] = {}
+        self.places: list[PlacedEntry] = []  # by the core's number for each entry
+        self._numbers: dict[PlacedEntry, int] = {}
         self._modules = {"": 0}
         self._loaders = {name: number for number, name in enumerate(engine.loaders)}
         self._answers = platform.answers(engine)
@@ -66,14 +66,14 @@ class ClassTable:
             [(place, shard) for place, shards in self.shards.items() for shard in shards] + self._known_platform()
         )
 
-    def _number(self, place: Place) -> int:
+    def _number(self, place: PlacedEntry) -> int:
         if place not in self._numbers:
             module = self._modules.setdefault(place.module.name if place.module else "", len(self._modules))
             self._numbers[place] = self.binding.add_entry(self._loaders[place.loader], module)
             self.places.append(place)
         return self._numbers[place]
 
-    def _may_be_refused(self, place: Place) -> bool:
+    def _may_be_refused(self, place: PlacedEntry) -> bool:
         """Only the manifest and the packages under `java.` can have an entry's classes refused."""
         packages = [x for x in place.entry.package_names if x.startswith("java")] + ["any"]
         return any(refusal_of(place, package, self.engine.jdk.release) for package in packages)
@@ -89,17 +89,17 @@ class ClassTable:
                 self.binding.show(shard, hidden, namespace, place.loader == loader.name)
         return namespace
 
-    def _known_platform(self) -> list[tuple[Place, Shard]]:
+    def _known_platform(self) -> list[tuple[PlacedEntry, Shard]]:
         loaders = self.engine.loaders.values()
         places = {(x.loader, x.entry): x for loader in loaders for x in loader.modules + loader.path + loader.assumed}
         found = ((places.get((loader, entry)), shard) for loader, entry, shard in self._platform.shards)
         return [self._with_platform_shard(place, shard) for place, shard in found if place and place not in self.shards]
 
-    def _with_platform_shard(self, place: Place, shard: Shard) -> tuple[Place, Shard]:
+    def _with_platform_shard(self, place: PlacedEntry, shard: Shard) -> tuple[PlacedEntry, Shard]:
         self.binding.add_shard(shard, self._number(place), PLATFORM | DEFINED | (OPAQUE if place.entry.opaque else 0))
         return place, shard
 
-    def _bind(self, shards: list[tuple[Place, Shard]]) -> None:
+    def _bind(self, shards: list[tuple[PlacedEntry, Shard]]) -> None:
         """Ask the loaders about each name that is not on the class path, then about the supertypes of those."""
         while shards:
             unasked: dict[tuple[str, int], list[int]] = {}
@@ -119,8 +119,8 @@ class ClassTable:
                 for type_ in types:
                     self.binding.type_class[type_] = class_
 
-    def _read_platform(self, classes: list[tuple[Place, str]]) -> Iterator[tuple[Place, Shard]]:
-        unread: dict[Place, dict[str, None]] = {}
+    def _read_platform(self, classes: list[tuple[PlacedEntry, str]]) -> Iterator[tuple[PlacedEntry, Shard]]:
+        unread: dict[PlacedEntry, dict[str, None]] = {}
         for place, name in classes:
             if self.class_in(place, name) is None:
                 unread.setdefault(place, {})[name] = None
@@ -139,21 +139,21 @@ class ClassTable:
         place = self.engine.find(loader, name)
         return MISSING if place is None else self.class_in(place, name)
 
-    def class_in(self, place: Place, name: str) -> int | None:
+    def class_in(self, place: PlacedEntry, name: str) -> int | None:
         if place in self.shards:
             return self.shards[place][0].first_class + place.entry.packages[package_of(name)][name]
         class_ = self._platform.classes.get((place.loader, place.entry, name))
         # A later launch may have read classes that this one knows nothing of.
         return class_ if class_ is not None and class_ < len(self.binding.class_entry) else None
 
-    def classes_in(self, place: Place) -> range:
+    def classes_in(self, place: PlacedEntry) -> range:
         shards = self.shards.get(place)
         return range(shards[0].first_class, shards[-1].end_class) if shards else range(0)
 
     def name(self, class_: int) -> str:
         return self.summary.type_name(self.summary.class_type[class_])
 
-    def place_of(self, class_: int) -> Place:
+    def place_of(self, class_: int) -> PlacedEntry:
         return self.places[self.binding.class_entry[class_]]
 
     def entry_of(self, class_: int) -> LoaderEntry:

@@ -8,7 +8,7 @@ from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import amend
 from cpscan.model.edit import Add, Edit, MoveBefore, Remove
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Dependency, Element, Launch, LoaderSpec
+from cpscan.model.launch import Dependency, Launch, LoaderSpec, PathElement
 
 
 def edited(launch: Launch, edit: Edit, named_by_manifests: Collection[str] = ()) -> Launch:
@@ -26,7 +26,7 @@ def edited(launch: Launch, edit: Edit, named_by_manifests: Collection[str] = ())
             raise InputError(f"the path of the loader {loader.name} does not list {edit.other}")
         path.insert(position, replace(element, unordered=None))
     elif isinstance(edit, Add):
-        path = [*loader.path, Element(edit.file, edit.coordinate, unordered=element.unordered)]
+        path = [*loader.path, PathElement(edit.file, edit.coordinate, unordered=element.unordered)]
     else:
         successor = replace(element, path=edit.file, coordinate=edit.coordinate)
         if launch.build and element.node and element.coordinate and edit.coordinate:
@@ -38,7 +38,7 @@ def edited(launch: Launch, edit: Edit, named_by_manifests: Collection[str] = ())
     return amend(launch, loader.name, path=tuple(path))
 
 
-def _rewired(edge: Dependency, old: Element, new: Element, asks: Mapping[str, str]) -> Dependency:
+def _rewired(edge: Dependency, old: PathElement, new: PathElement, asks: Mapping[str, str]) -> Dependency:
     """The edge once `new` stands for `old`: other versions win and lose now."""
     assert old.coordinate and new.coordinate and new.node
     if edge.target == old.node:

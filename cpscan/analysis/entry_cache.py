@@ -11,7 +11,7 @@ from cpscan.graph.comparisons import Comparisons
 from cpscan.graph.resources import content_digest
 from cpscan.loading.engine import Engine
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.loading.services import service_files
 from cpscan.store.cache import Cache
 from cpscan.store.summaries import Progress, SummaryStore
@@ -58,7 +58,7 @@ class EntryCache:
         """Summarise every class of these launches, on all cores. Damaged classes are known only after this."""
         self.store.load([place.entry for place in engine.places] for engine in engines)
 
-    def services_of(self, place: Place) -> dict[str, tuple[str, ...]]:
+    def services_of(self, place: PlacedEntry) -> dict[str, tuple[str, ...]]:
         """The providers of each service: those that a module declares, then those that service files list."""
         listed = dict(self._service_files(place.entry))
         for service, declared in place.module.provides.items() if place.module else ():

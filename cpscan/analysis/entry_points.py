@@ -23,7 +23,7 @@ from cpscan.core.uses import GuardableUses
 from cpscan.formats.names import internal_name, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 _MAINS = (signature_of("main", "([Ljava/lang/String;)V"), signature_of("main", "()V"))
 _LEVELS = {"sure": Level.SURE, "likely": LISTED, "guess": Level.GUESSED}
@@ -36,7 +36,7 @@ class Root(NamedTuple):
     name: str
     loader: Loader
     named_by: str  # in words
-    place: Place | None = None  # the entry whose descriptor names it
+    place: PlacedEntry | None = None  # the entry whose descriptor names it
     is_main: bool = False
     after: tuple[AtEvent, ...] = ()  # as in an Occasion
 
@@ -85,7 +85,7 @@ class EntryPoints:
                 self.places.add(self._table.place_of(start.class_))
                 self.container.start(occasion, start)
 
-    def _defined_in(self, place: Place) -> list[int]:
+    def _defined_in(self, place: PlacedEntry) -> list[int]:
         return [x for x in self._table.classes_in(place) if self._linking.binding.class_traits[x] & DEFINED]
 
     def _linked(self, loader: Loader, name: str) -> int | None:
@@ -135,7 +135,7 @@ class EntryPoints:
                 if self._linking.binding.class_traits[class_] & DEFINED and self.container.is_component(class_):
                     yield class_, Level.DIRECT if _is_under(home, package) else LISTED
 
-    def _has_its_framework(self, place: Place, class_: int) -> bool:
+    def _has_its_framework(self, place: PlacedEntry, class_: int) -> bool:
         annotations = self.container.index.anywhere_in(class_) & self.container.component_annotations
         return any(place.entry.has_class(internal_name(name)) for name in annotations)
 

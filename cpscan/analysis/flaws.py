@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import FolderEntry
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.errors import FormatError
 from cpscan.model.flaws import DamagedClasses, Flaw, MalformedManifest, MisplacedJar, SkippedEntry, UnreadablePaths
 
@@ -17,7 +17,7 @@ def skipped_entries(engine: Engine) -> list[SkippedEntry]:
     return list({entry.path: entry.info for entry in skipped}.values())
 
 
-def flaws_of(place: Place, damaged: Sequence[str]) -> Iterator[Flaw]:
+def flaws_of(place: PlacedEntry, damaged: Sequence[str]) -> Iterator[Flaw]:
     entry = place.entry
     has_named_package = any(entry.packages)
     if place.facts and place.facts.malformed and has_named_package:

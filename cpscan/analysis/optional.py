@@ -11,7 +11,7 @@ from cpscan.core.uses import references_with
 from cpscan.formats.module_info import MODULE_INFO, read_module_info
 from cpscan.formats.names import binary_name, package_of
 from cpscan.inputs.xml import text_of
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import FormatError
 
@@ -26,7 +26,7 @@ class Needs:
         self._linking = linking
         self._probed: dict[LoaderEntry, set[str]] = {}
         self._needs: dict[tuple[LoaderEntry, str], Need] = {}
-        self._poms: dict[Place, list[tuple[str, str, bool]]] = {}
+        self._poms: dict[PlacedEntry, list[tuple[str, str, bool]]] = {}
 
     def probes(self, entry: LoaderEntry) -> bool:
         """Whether it names in a string any class that is absent."""
@@ -66,7 +66,7 @@ class Needs:
             self._probed[entry] = {summary.type_name(summary.reference_type[x]) for x in absent}
         return self._probed[entry]
 
-    def _by_pom(self, place: Place, package: str) -> Need:
+    def _by_pom(self, place: PlacedEntry, package: str) -> Need:
         """Nothing links a package to an artifact but likeness of names, so the best match decides."""
         if place not in self._poms:
             self._poms[place] = _dependencies(place)
@@ -79,12 +79,12 @@ class Needs:
         return "unknown" if not score else "optional" if optional else "required"
 
 
-def _osgi_optional(place: Place, package: str) -> bool:
+def _osgi_optional(place: PlacedEntry, package: str) -> bool:
     clauses = _CLAUSE.findall(place.entry.attributes.get("import-package", ""))
     return any("optional" in clause and binary_name(package) in map(str.strip, clause.split(";")) for clause in clauses)
 
 
-def _static(place: Place, package: str) -> bool:
+def _static(place: PlacedEntry, package: str) -> bool:
     try:
         data = place.entry.read_resource(MODULE_INFO)
         modules = read_module_info(data).requires_static if data else ()
@@ -93,7 +93,7 @@ def _static(place: Place, package: str) -> bool:
     return any(f"{binary_name(package)}.".startswith(f"{module}.") for module in modules)
 
 
-def _dependencies(place: Place) -> list[tuple[str, str, bool]]:
+def _dependencies(place: PlacedEntry) -> list[tuple[str, str, bool]]:
     """The group and artifact of each dependency in the jar's own POM, and whether users can do without it."""
     rows = embedded_elements(place, "dependencies/dependency")
     fields = ([text_of(row, tag) for tag in ("groupId", "artifactId", "scope", "optional")] for row in rows)

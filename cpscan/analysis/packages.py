@@ -5,16 +5,16 @@ from itertools import combinations
 from typing import Literal
 
 from cpscan.graph.overlaps import Overlaps
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.overlaps import ClashingPackage, PackageClash, SplitPackages
 
-Loaded = Callable[[Place, Iterable[str]], list[str]]  # those of an entry's classes that the program loads
+Loaded = Callable[[PlacedEntry, Iterable[str]], list[str]]  # those of an entry's classes that the program loads
 _Kind = Literal["sealed", "signers"]
 
 
 def split_packages(overlaps: Overlaps, loaded_of: Loaded) -> Iterator[SplitPackages]:
     for places, packages in overlaps.split.items():
-        clashing: dict[tuple[_Kind, Place, Place], list[ClashingPackage]] = {}
+        clashing: dict[tuple[_Kind, PlacedEntry, PlacedEntry], list[ClashingPackage]] = {}
         for package in packages:
             for one, other in combinations(places, 2):
                 if kind := _clash(overlaps, package, one, other):
@@ -24,7 +24,7 @@ def split_packages(overlaps: Overlaps, loaded_of: Loaded) -> Iterator[SplitPacka
         yield SplitPackages(tuple(place.info for place in places), tuple(packages), tuple(clashes))
 
 
-def _clash(overlaps: Overlaps, package: str, one: Place, other: Place) -> _Kind | None:
+def _clash(overlaps: Overlaps, package: str, one: PlacedEntry, other: PlacedEntry) -> _Kind | None:
     if not package or one.module or other.module or one.loader == "boot":
         return None
     if any(place.facts and place.facts.seals(package) for place in (one, other)):
@@ -32,12 +32,14 @@ def _clash(overlaps: Overlaps, package: str, one: Place, other: Place) -> _Kind 
     return "signers" if _signers(overlaps, one, package) != _signers(overlaps, other, package) else None
 
 
-def _signers(overlaps: Overlaps, place: Place, package: str) -> frozenset[bytes]:
+def _signers(overlaps: Overlaps, place: PlacedEntry, package: str) -> frozenset[bytes]:
     member = place.entry.member(f"{min(overlaps.live(place, package))}.class")
     return place.facts.signers(member) if place.facts and member else frozenset()
 
 
-def _describe(overlaps: Overlaps, package: str, places: tuple[Place, Place], loaded_of: Loaded) -> ClashingPackage:
+def _describe(
+    overlaps: Overlaps, package: str, places: tuple[PlacedEntry, PlacedEntry], loaded_of: Loaded
+) -> ClashingPackage:
     classes: list[str] = []
     loaded: list[list[str]] = []
     for place in places:

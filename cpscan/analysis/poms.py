@@ -7,7 +7,7 @@ from cpscan.inputs.builds.published import EffectivePom, Published
 from cpscan.inputs.coordinates import from_repository
 from cpscan.inputs.xml import Xml, salvage_xml
 from cpscan.loading.entries import Entry
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 
 class Poms:
@@ -18,24 +18,24 @@ class Poms:
         self.published = Published(os.devnull)
         self._poms: dict[Entry, EffectivePom | None] = {}
 
-    def of(self, place: Place) -> EffectivePom | None:
+    def of(self, place: PlacedEntry) -> EffectivePom | None:
         if place.entry not in self._poms:
             self._poms[place.entry] = self._beside(place) or self._inside(place)
         return self._poms[place.entry]
 
-    def _beside(self, place: Place) -> EffectivePom | None:
+    def _beside(self, place: PlacedEntry) -> EffectivePom | None:
         coordinate = from_repository(place.path)
         if coordinate is None:
             return None
         self.published.notice(coordinate, place.path)
         return self.published.pom(coordinate)
 
-    def _inside(self, place: Place) -> EffectivePom | None:
+    def _inside(self, place: PlacedEntry) -> EffectivePom | None:
         roots = embedded_elements(place, ".")
         return EffectivePom([Pom(place.path, roots[0])], Published(os.devnull)) if roots else None
 
 
-def embedded_elements(place: Place, path: str) -> list[Xml]:
+def embedded_elements(place: PlacedEntry, path: str) -> list[Xml]:
     """The elements at this path of the POM that Maven packs into a jar."""
     coordinate = place.coordinate
     if coordinate is None:

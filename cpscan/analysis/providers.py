@@ -9,13 +9,13 @@ from cpscan.analysis.frameworks.rules import shipped_rules
 from cpscan.core.hashing import hash_text
 from cpscan.formats.names import binary_name, package_of
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 
 class Provider(NamedTuple):
     service: str
     name: str
-    place: Place  # the entry that lists it
+    place: PlacedEntry  # the entry that lists it
     class_: int | None  # as `ClassTable.find` gives it
 
     def __str__(self) -> str:
@@ -34,7 +34,7 @@ class Providers:
                 self.by_service.setdefault(service, []).extend(listed)
         self.services = {hash_text(service): service for service in self.by_service}
 
-    def context_of(self, place: Place) -> Loader:
+    def context_of(self, place: PlacedEntry) -> Loader:
         """The thread's context loader, which code in this entry looks providers up with: the running program's."""
         if place.loader not in self._contexts:
             own = self._engine.loaders[place.loader]

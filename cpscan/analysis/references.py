@@ -10,7 +10,7 @@ from cpscan.core.steps import Event
 from cpscan.core.summary import Use
 from cpscan.core.uses import references_with
 from cpscan.formats.names import binary_name, internal_name
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 
 class Reference(NamedTuple):
@@ -34,10 +34,10 @@ class References:
         self._engine = prediction.linking.engine
 
     @cached_property
-    def edges(self) -> dict[Place, dict[Place, Reference]]:
+    def edges(self) -> dict[PlacedEntry, dict[PlacedEntry, Reference]]:
         """Through code, descriptors, annotations and class names in constants, and then through service files."""
         table = self._table
-        edges: dict[Place, dict[Place, Reference]] = {place: {} for place in self._engine.places}
+        edges: dict[PlacedEntry, dict[PlacedEntry, Reference]] = {place: {} for place in self._engine.places}
         for source, shards in table.shards.items():
             for entry, classes in sorted(table.binding.classes_named(shards).items()):
                 edges[source][table.places[entry]] = Reference(
@@ -54,7 +54,7 @@ class References:
                         edges[provider.place].setdefault(holder, Reference("provider", binary_name(provider.name)))
         return edges
 
-    def _roots(self) -> Iterator[Place]:
+    def _roots(self) -> Iterator[PlacedEntry]:
         """The entry points' own entries, and those that the JDK or a framework finds by itself."""
         engine = self._engine
         yield from self._entry_points.places
@@ -70,10 +70,10 @@ class References:
         yield from (place for place in engine.places if not place.entry.classes)
 
     @cached_property
-    def reached(self) -> dict[Place, Place | None]:
+    def reached(self) -> dict[PlacedEntry, PlacedEntry | None]:
         """Each entry that is reached, with the one that leads to it."""
         order = {place: number for number, place in enumerate(self._engine.places)}
-        reached: dict[Place, Place | None] = dict.fromkeys(
+        reached: dict[PlacedEntry, PlacedEntry | None] = dict.fromkeys(
             sorted(set(self._roots()) & order.keys(), key=order.__getitem__)
         )
         self._spread(reached, list(reached))
@@ -81,7 +81,7 @@ class References:
             self._follow_descriptors(reached)
         return reached
 
-    def _spread(self, reached: dict[Place, Place | None], queue: list[Place]) -> None:
+    def _spread(self, reached: dict[PlacedEntry, PlacedEntry | None], queue: list[PlacedEntry]) -> None:
         for place in queue:
             for target, reference in self.edges[place].items():
                 is_a_mention = reference.kind == "code" and not place.info.own and target in self._idle_dependencies
@@ -90,7 +90,7 @@ class References:
                     queue.append(target)
 
     @cached_property
-    def _idle_dependencies(self) -> set[Place]:
+    def _idle_dependencies(self) -> set[PlacedEntry]:
         """Those that only the project asks for, and that nothing loads or probes for.
 
         A library that names their classes, as Spring names POI's, does so in optional code that is not in use.
@@ -113,7 +113,7 @@ class References:
             idle -= {self._table.place_of(x) for x in named if binding.is_linked(x)} - {place}
         return idle
 
-    def _follow_descriptors(self, reached: dict[Place, Place | None]) -> None:
+    def _follow_descriptors(self, reached: dict[PlacedEntry, PlacedEntry | None]) -> None:
         """Frameworks find classes through configuration and plug-in descriptors. They are read only if need be."""
         named = {place: self._named_in_resources(place) for place in self._engine.places}
         for place, targets in named.items():
@@ -128,23 +128,23 @@ class References:
         reached |= dict.fromkeys(offered)
         self._spread(reached, list(reached))
 
-    def _registers(self, descriptor: str, reached: Iterable[Place]) -> bool:
+    def _registers(self, descriptor: str, reached: Iterable[PlacedEntry]) -> bool:
         """Whether a jar offers its classes to a framework by naming them here.
 
         Such a file lies under META-INF, or has the name of one in a jar that is in use, as `reference.conf` has.
         """
         return descriptor.startswith("META-INF/") or any(place.entry.member(descriptor) for place in reached)
 
-    def _named_in_resources(self, place: Place) -> dict[Place, Reference]:
-        loader, found = self._providers.context_of(place), dict[Place, Reference]()
+    def _named_in_resources(self, place: PlacedEntry) -> dict[PlacedEntry, Reference]:
+        loader, found = self._providers.context_of(place), dict[PlacedEntry, Reference]()
         for name, resource in self._entry_cache.names_in_descriptors(place.entry):
             if (holder := self._engine.find(loader, internal_name(name))) in self.edges and holder:
                 found.setdefault(holder, Reference("descriptor", name, resource=resource))
         return found
 
-    def path_to(self, place: Place) -> list[Place]:
+    def path_to(self, place: PlacedEntry) -> list[PlacedEntry]:
         """From an entry point's entry to this one; empty if it is not reached."""
-        path: list[Place] = []
+        path: list[PlacedEntry] = []
         step = place if place in self.reached else None
         while step:
             path.append(step)

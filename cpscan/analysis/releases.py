@@ -6,10 +6,10 @@ from cpscan.core.classfile import RELEASE_TO_MAJOR
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import FormatError
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 _CLASSES_SAMPLED = 25
 _OLDEST_TARGET = 8
@@ -36,7 +36,7 @@ def newer_than_declared(engine: Engine, scanner: Scanner) -> Iterator[tuple[Load
         if place.info.own or place.assumed:
             continue
         # A multi-release jar counts as the declared release would see it.
-        opened = scanner.open(Element(place.path), max(declared, _OLDEST_TARGET))
-        needed = release_needed(opened.entry) if isinstance(opened, Place) else 0
+        opened = scanner.open(PathElement(place.path), max(declared, _OLDEST_TARGET))
+        needed = release_needed(opened.entry) if isinstance(opened, PlacedEntry) else 0
         if declared < needed <= engine.jdk.release:
             yield place.info, needed

@@ -15,7 +15,7 @@ from cpscan.inputs.launches import amend, loader_of
 from cpscan.inputs.revision import Revision
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 from cpscan.model.request import Request
 
 _GAPS_OF_OWN_CODE = ("not-built", "stale-classes", "installed-sibling")
@@ -111,7 +111,7 @@ def _with_classes_of(new: Launch, old: Launch) -> Launch:
     )
 
 
-def _merged(old: Sequence[Element], new: Sequence[Element]) -> tuple[Element, ...]:
+def _merged(old: Sequence[PathElement], new: Sequence[PathElement]) -> tuple[PathElement, ...]:
     """The old libraries in their order, with each of today's outputs after the library that it follows today."""
     libraries = [element for element in old if not element.build_output]
     places = {library_of(element): at for at, element in enumerate(libraries, start=1)}

@@ -31,10 +31,10 @@ from cpscan.inputs.builds.repositories import Repositories, Tool
 from cpscan.inputs.builds.tool import run_tool
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
+from cpscan.model.phrases import some
 from cpscan.model.plan import Fix
 from cpscan.model.request import Request
 from cpscan.model.verdict import DEFAULTS, Settings, fails
-from cpscan.model.words import some
 
 log = logging.getLogger("cpscan")
 _NO_PROJECT = "the input is not a Maven or Gradle project, so there is no build to edit"

@@ -8,15 +8,15 @@ from cpscan.formats.names import binary_name, internal_name
 from cpscan.inputs.launches import PROVIDED, amend, loader_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.entry import short_name
 from cpscan.model.errors import GapError
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch
+from cpscan.model.phrases import some
 from cpscan.model.request import Request
 from cpscan.model.verdict import is_unread
-from cpscan.model.words import some
 
 _MOST_MESSAGES = 2
 
@@ -134,7 +134,7 @@ def _likely(engines: Sequence[Engine]) -> str:
     return f", such as {' or '.join(options[:3])}" if options else ""
 
 
-def _main_classes(engines: Sequence[Engine]) -> Iterator[tuple[Place, str]]:
+def _main_classes(engines: Sequence[Engine]) -> Iterator[tuple[PlacedEntry, str]]:
     for engine in engines:
         for place in engine.places:
             name = binary_name(place.entry.attributes.get("main-class", "").strip())

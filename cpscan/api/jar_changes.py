@@ -7,15 +7,15 @@ from typing import NamedTuple
 from cpscan.loading.entries import Entry, JarEntry
 from cpscan.model.artifact_names import within_holder, without_version
 from cpscan.model.launch import NESTED
-from cpscan.model.report import Classpath, EntryInfo
+from cpscan.model.report import Classpath, ReportedEntry
 from cpscan.model.verdict import entries_of, file_name
 
 Opened = Mapping[str, Entry]  # by path; a saved report has none
 
 
 class Pair(NamedTuple):
-    old: EntryInfo | None
-    new: EntryInfo | None
+    old: ReportedEntry | None
+    new: ReportedEntry | None
     has_changed: bool = True
 
 
@@ -25,7 +25,7 @@ def paired_entries(old: Classpath | None, new: Classpath | None, opened: tuple[O
     holders = {path.partition(NESTED)[0] for path in (*gone, *come) if NESTED in path}
     pairs: list[Pair] = []
 
-    def same_contents(before: EntryInfo, after: EntryInfo) -> bool:
+    def same_contents(before: ReportedEntry, after: ReportedEntry) -> bool:
         first, second = opened[0].get(before.path), opened[1].get(after.path)
         if first and second:
             return _same_files(first, second)
@@ -33,8 +33,8 @@ def paired_entries(old: Classpath | None, new: Classpath | None, opened: tuple[O
         return (before.size or before.classes) == (after.size or after.classes)
 
     def pair_by(
-        key: Callable[[EntryInfo], Hashable],
-        fits: Callable[[EntryInfo, EntryInfo], bool] = lambda *_: True,
+        key: Callable[[ReportedEntry], Hashable],
+        fits: Callable[[ReportedEntry, ReportedEntry], bool] = lambda *_: True,
         has_changed: bool = True,
     ) -> None:
         """An entry whose key is empty takes no part."""
@@ -60,19 +60,19 @@ def paired_entries(old: Classpath | None, new: Classpath | None, opened: tuple[O
     return sorted(pairs, key=lambda pair: [file_name(entry.path) for entry in (pair.old, pair.new) if entry])
 
 
-def _release(entry: EntryInfo) -> tuple[str, str | None]:
+def _release(entry: ReportedEntry) -> tuple[str, str | None]:
     return entry.artifact, entry.version
 
 
-def _own_folder(entry: EntryInfo) -> str:
+def _own_folder(entry: ReportedEntry) -> str:
     return within_holder(entry.artifact) if entry.own else ""
 
 
-def _outside_the_jdk(classpath: Classpath | None) -> dict[str, EntryInfo]:
+def _outside_the_jdk(classpath: Classpath | None) -> dict[str, ReportedEntry]:
     return {path: entry for path, entry in entries_of(classpath).items() if not entry.jdk} if classpath else {}
 
 
-def _one_lacks_a_group(old: EntryInfo, new: EntryInfo) -> bool:
+def _one_lacks_a_group(old: ReportedEntry, new: ReportedEntry) -> bool:
     return (old.coordinate is None) != (new.coordinate is None)
 
 

@@ -2,19 +2,19 @@
 
 from cpscan.api.gaps import gaps_of
 from cpscan.loading.engine import Engine
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.artifact_names import artifact_name
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
-from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
+from cpscan.model.report import Classpath, LoaderInfo, ReportedEntry
 
 _ORDINARY_PACKAGE = ""  # no module owns the unnamed package, and no loader has a rule for it
 
 
-def entry_info(place: Place | Skipped) -> EntryInfo:
-    opened = place if isinstance(place, Place) else None
+def entry_info(place: PlacedEntry | Skipped) -> ReportedEntry:
+    opened = place if isinstance(place, PlacedEntry) else None
     coordinate = opened.coordinate if opened else place.element.coordinate
-    return EntryInfo(
+    return ReportedEntry(
         path=place.path,
         coordinate=str(coordinate) if coordinate and coordinate.group else None,
         artifact=artifact_name(place.name, coordinate),
@@ -50,6 +50,6 @@ def classpath_of(engine: Engine, findings: tuple[Finding, ...] = (), gaps: tuple
     )
 
 
-def _is_listed(entry: Place | Skipped) -> bool:
+def _is_listed(entry: PlacedEntry | Skipped) -> bool:
     """What only a manifest names and the JVM does not find is a finding, not a part of the path."""
-    return isinstance(entry, Place) or entry.named_by is None or entry.listed
+    return isinstance(entry, PlacedEntry) or entry.named_by is None or entry.listed

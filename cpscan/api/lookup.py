@@ -9,7 +9,7 @@ from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.defining import Definer, LoadError
 from cpscan.loading.engine import Engine, serves_resource
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import order_is_guaranteed
 from cpscan.model.errors import InputError
 from cpscan.model.launch import VmOptions
@@ -76,7 +76,7 @@ def _resource_names(engine: Engine, loader: Loader) -> Iterator[str]:
 
 
 def _class(
-    engine: Engine, definer: Definer, loader: Loader, name: str, sound: dict[Place, set[str]], traced: bool
+    engine: Engine, definer: Definer, loader: Loader, name: str, sound: dict[PlacedEntry, set[str]], traced: bool
 ) -> Answer:
     internal = internal_name(name)
     place, error = engine.find(loader, internal, assume=False), None
@@ -96,7 +96,9 @@ def _class(
     )
 
 
-def _trace(engine: Engine, loader: Loader, name: str, found: Place | None, error: LoadError | None) -> Iterator[str]:
+def _trace(
+    engine: Engine, loader: Loader, name: str, found: PlacedEntry | None, error: LoadError | None
+) -> Iterator[str]:
     package = package_of(name)
     yield f"{loader.name}: is asked, and has not loaded it yet ({loader.spec.delegation})"
     for step in engine.route(loader, package):

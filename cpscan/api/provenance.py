@@ -11,10 +11,10 @@ from cpscan.api.listing import classpath_of, entry_info
 from cpscan.api.session import Session
 from cpscan.fixes.advice import Advisor
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.errors import InputError
+from cpscan.model.phrases import count
 from cpscan.model.report import JarEdge, JarGraph, Provenance
-from cpscan.model.words import count
 
 
 def why(session: Session, jar: str) -> list[Provenance]:
@@ -33,20 +33,20 @@ def why(session: Session, jar: str) -> list[Provenance]:
     return [_provenance(analyses[engine], loader, entry) for engine, loader, entry in chosen]
 
 
-def _is_named(entry: Place | Skipped, wanted: str) -> bool:
+def _is_named(entry: PlacedEntry | Skipped, wanted: str) -> bool:
     info = entry_info(entry)
     names = (entry.name, info.coordinate or "", info.artifact, info.artifact.partition(":")[2])
     return entry.path in (wanted, os.path.realpath(wanted)) or any(fnmatchcase(name, wanted) for name in names if name)
 
 
-def _provenance(analysis: Analysis, loader: Loader, entry: Place | Skipped) -> Provenance:
+def _provenance(analysis: Analysis, loader: Loader, entry: PlacedEntry | Skipped) -> Provenance:
     chain: list[str] = []
     above = entry.named_by
     while above:
         chain, above = [above.path, *chain], above.named_by
     build, node = Advisor(analysis.launch).build, entry.element.node
     dependencies = build.paths_to(node) if build and node else []
-    reached = analysis.references.path_to(entry) if isinstance(entry, Place) else []
+    reached = analysis.references.path_to(entry) if isinstance(entry, PlacedEntry) else []
     edges = analysis.references.edges
     return Provenance(
         classpath=analysis.launch.name,
@@ -59,7 +59,7 @@ def _provenance(analysis: Analysis, loader: Loader, entry: Place | Skipped) -> P
         referrers=tuple(
             (place.path, _in_words(targets[entry]))
             for place, targets in edges.items()
-            if isinstance(entry, Place) and entry in targets
+            if isinstance(entry, PlacedEntry) and entry in targets
         ),
         verdict=_verdict(analysis, entry, reached),
     )
@@ -75,7 +75,7 @@ def _in_words(reference: Reference) -> str:
     return f"names {reference.name}"
 
 
-def _verdict(analysis: Analysis, entry: Place | Skipped, reached: list[Place]) -> str:
+def _verdict(analysis: Analysis, entry: PlacedEntry | Skipped, reached: list[PlacedEntry]) -> str:
     if isinstance(entry, Skipped):
         return f"the JVM skips it: {entry.problem}"
     total, lost = entry.entry.class_count, analysis.shadows.lost.get(entry.info, 0)

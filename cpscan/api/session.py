@@ -15,7 +15,7 @@ from cpscan.loading.jdk.layout import Jdk, read_jdk
 from cpscan.loading.jdk.symbols import symbol_jdk
 from cpscan.loading.jdk.table import require_known, table_jdk
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.errors import InputError
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.launch import Launch
@@ -56,7 +56,7 @@ class Session:
         if skipped and not found and all(x.kind == "absent" for x in skipped):
             raise InputError(f"no entry of the classpath exists, starting with {skipped[0].path}")
 
-    def _listed(self) -> Iterator[Place | Skipped]:
+    def _listed(self) -> Iterator[PlacedEntry | Skipped]:
         return (x for engine in self.unchecked_engines for loader in engine.loaders.values() for x in loader.listing)
 
     def warn_of_skipped_entries(self) -> None:

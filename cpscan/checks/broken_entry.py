@@ -6,7 +6,7 @@ from cpscan.checks.entry_labels import binary_names
 from cpscan.model.entry import LoaderEntry, short_name
 from cpscan.model.finding import Finding
 from cpscan.model.flaws import Flaw, MalformedManifest, SkippedEntry, UnreadablePaths
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 RULE = "broken-entry"
 _SILENT = "The JVM skips it without a word, so its classes are missing or come from somewhere else."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from cpscan.checks.entry_labels import names_of, paths
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Finding
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 RULE = "class-version"
 

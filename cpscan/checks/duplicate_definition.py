@@ -6,7 +6,7 @@ from cpscan.checks.entry_labels import binary_names, names_of, paths, position
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.finding import Finding
 from cpscan.model.overlaps import DuplicateDefinition
-from cpscan.model.words import count
+from cpscan.model.phrases import count
 
 RULE = "duplicate-definition"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cpscan.formats.names import binary_name
 from cpscan.model.entry import LoaderEntry
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 
 def names_of(entries: Sequence[LoaderEntry]) -> list[str]:

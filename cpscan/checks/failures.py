@@ -8,7 +8,7 @@ from cpscan.formats.names import binary_name
 from cpscan.model.failure import Call, Failure, FailureGroup, Reason
 from cpscan.model.finding import Finding
 from cpscan.model.knowledge import Knowledge
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 _WHY = {
     Reason.REACHED: "An entry point reaches this, and nothing on the way guards it.",

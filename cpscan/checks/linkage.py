@@ -12,7 +12,7 @@ from cpscan.model.edit import StatedRemedy
 from cpscan.model.failure import CONTAINER, Failure, FailureGroup, FailureKind, NoService, SharedWithParent
 from cpscan.model.finding import Finding
 from cpscan.model.knowledge import Knowledge
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 RULES = ("missing-class", "missing-member", "incompatible-change", "illegal-access", "class-version", "invalid-class")
 _BY_THROWABLE = {

@@ -13,7 +13,7 @@ from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.merge import Language, Loss, Merge
 from cpscan.model.overlaps import ListedProvider, Shadowing
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 RULE = "merged-jar"
 

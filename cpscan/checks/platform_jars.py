@@ -6,7 +6,7 @@ from cpscan.checks.entry_labels import names_of
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Remedy
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 
 def is_provided(entry: LoaderEntry) -> bool:

@@ -12,7 +12,7 @@ from cpscan.model.finding import Finding
 from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import ListedProvider
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 RULE = "service-provider"
 

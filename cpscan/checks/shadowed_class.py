@@ -10,8 +10,8 @@ from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import Shadowing, Shadows
+from cpscan.model.phrases import count, some
 from cpscan.model.version import maven_order
-from cpscan.model.words import count, some
 
 RULE = "shadowed-class"
 _LIKENESS: dict[Likeness, str] = {

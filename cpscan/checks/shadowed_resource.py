@@ -6,7 +6,7 @@ from cpscan.checks.entry_labels import names_of, paths, search_order
 from cpscan.model.entry import order_is_guaranteed
 from cpscan.model.finding import Finding
 from cpscan.model.overlaps import DifferingResources
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 RULE = "shadowed-resource"
 

@@ -7,7 +7,7 @@ from cpscan.checks.platform_jars import fix_on_a_platform, removals
 from cpscan.formats.names import binary_name
 from cpscan.model.finding import Finding
 from cpscan.model.overlaps import PackageClash, SplitPackages
-from cpscan.model.words import count, some
+from cpscan.model.phrases import count, some
 
 RULE = "split-package"
 _JVM_MESSAGES = {

@@ -11,7 +11,7 @@ from cpscan.model.entry import LoaderEntry, order_is_guaranteed, short_name
 from cpscan.model.finding import Finding
 from cpscan.model.flaws import MisplacedJar
 from cpscan.model.overlaps import Shadows
-from cpscan.model.words import size, some
+from cpscan.model.phrases import size, some
 
 RULE = "unreachable-jar"
 _REASONS = {

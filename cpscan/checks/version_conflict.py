@@ -9,8 +9,8 @@ from cpscan.model.coordinate import Coordinate
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.finding import Finding
 from cpscan.model.overlaps import Shadows
+from cpscan.model.phrases import some
 from cpscan.model.version import maven_order
-from cpscan.model.words import some
 
 RULE = "version-conflict"
 

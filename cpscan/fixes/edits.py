@@ -7,7 +7,7 @@ from cpscan.graph import dependencies
 from cpscan.inputs.builds.declarations import module_of
 from cpscan.inputs.launches import PROVIDED
 from cpscan.model.edit import Edit, MoveBefore, Remove
-from cpscan.model.launch import Build, Element, Launch, LoaderSpec
+from cpscan.model.launch import Build, Launch, LoaderSpec, PathElement
 from cpscan.model.plan import Change
 
 
@@ -27,7 +27,7 @@ def rearrangement(
     return _move(element, change.new, loader, launch.build)
 
 
-def _removal(element: Element, loader: LoaderSpec, graph: Build | None) -> tuple[Edit, ...]:
+def _removal(element: PathElement, loader: LoaderSpec, graph: Build | None) -> tuple[Edit, ...]:
     if element.own or element.build_output:
         return ()
     gone: set[str] = set()
@@ -38,7 +38,7 @@ def _removal(element: Element, loader: LoaderSpec, graph: Build | None) -> tuple
     return tuple(dict.fromkeys(Remove(x.path) for x in loader.path if x.path == element.path or x.node in gone))
 
 
-def _move(element: Element, rival: str, loader: LoaderSpec, build: Build | None) -> tuple[Edit, ...]:
+def _move(element: PathElement, rival: str, loader: LoaderSpec, build: Build | None) -> tuple[Edit, ...]:
     others = [x for x in loader.path if x.path != element.path]
     ahead = next((x for x in others if x.path == rival), None)
     if not ahead or (element.unordered and "WEB-INF/lib" in element.unordered):

@@ -14,8 +14,8 @@ from cpscan.fixes.trials import ModelTrials
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.finding import Finding, Recheck, Remedy
 from cpscan.model.launch import Location
+from cpscan.model.phrases import some
 from cpscan.model.plan import Attempt, Change, Plan, Step
-from cpscan.model.words import some
 
 _ASK_FIX = "run `cpscan fix` to search for versions that link"
 _NOT_TRIED = "on a classpath this large, only `cpscan fix --fail-on warning` checks a removal or a change of order"

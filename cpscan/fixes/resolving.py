@@ -10,8 +10,8 @@ from cpscan.inputs.builds.mirror import Mirror
 from cpscan.inputs.launches import loader_of
 from cpscan.model.errors import InputError
 from cpscan.model.launch import Launch
+from cpscan.model.phrases import some
 from cpscan.model.plan import Change, Step
-from cpscan.model.words import some
 
 log = logging.getLogger("cpscan")
 

@@ -17,13 +17,13 @@ from cpscan.formats.names import binary_name, internal_name
 from cpscan.inputs.builds.repositories import Repositories
 from cpscan.inputs.launches import loader_of
 from cpscan.loading.engine import Engine
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.edit import Add, Edit, Remove, Replace
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
+from cpscan.model.phrases import some
 from cpscan.model.plan import Change
 from cpscan.model.report import Classpath
-from cpscan.model.words import some
 
 Check = Callable[[Analysis], Classpath]  # finds at least the errors, the warnings and the missing classes
 
@@ -99,8 +99,8 @@ class ModelTrials:
     def _release_needed(self, jar: str) -> int:
         """The Java release that a jar is compiled for, by a sample of its classes."""
         analysis = self.analysis_of(0)
-        opened = analysis.entry_cache.scanner.open(Element(jar), analysis.engine.jdk.release, plain=True)
-        return release_needed(opened.entry) if isinstance(opened, Place) else 0
+        opened = analysis.entry_cache.scanner.open(PathElement(jar), analysis.engine.jdk.release, plain=True)
+        return release_needed(opened.entry) if isinstance(opened, PlacedEntry) else 0
 
     def _number_of(self, launch: Launch) -> int:
         return [scanned.launch.name for scanned in self.start.scans].index(launch.name)

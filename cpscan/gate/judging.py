@@ -12,9 +12,9 @@ from cpscan.model.comparison import compare, new_lesser_members
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
 from cpscan.model.identity import JDK, Artifacts, Identity
+from cpscan.model.phrases import some
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Fixed, Report, RuleInfo, Suppressed, entries_of, is_predicted, is_unread, urgency
-from cpscan.model.words import some
 
 
 def judge(classpaths: Sequence[Classpath], policy: Policy) -> Report:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.loading.services import SERVICES
 
 
@@ -16,11 +16,11 @@ def content_digest(entry: Entry, name: str) -> bytes:
 
 def differing_resources(
     engine: Engine, is_expected: Callable[[str], object], digest: Callable[[Entry, str], bytes]
-) -> dict[tuple[Place, ...], list[str]]:
+) -> dict[tuple[PlacedEntry, ...], list[str]]:
     """The names, by the entries that hold them in search order. Those that are expected to repeat are not read."""
     parents = {loader.parent for loader in engine.loaders.values()}
     leaves = [loader for loader in engine.loaders.values() if loader not in parents]
-    found: dict[tuple[Place, ...], list[str]] = {}
+    found: dict[tuple[PlacedEntry, ...], list[str]] = {}
     for name, holders in sorted(_repeated(engine).items()):
         if name.startswith(SERVICES) or is_expected(name):
             continue

@@ -17,7 +17,7 @@ from cpscan.inputs.loaded import read_loaded
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 from cpscan.model.request import Request
 
 
@@ -105,7 +105,7 @@ def _join(host: Launch, parts: list[Launch]) -> Launch:
 def _provided(context: Context) -> tuple[LoaderSpec, list[Gap]]:
     """A container gives what its applications share."""
     context = Context(replace(context.request, project=None, scope="runtime"), context.archives, context.release_of)
-    path: dict[str, Element] = {}
+    path: dict[str, PathElement] = {}
     gaps: list[Gap] = []
     for launches in _read_inputs(context.request.provided, context, sole=False):
         for launch in launches:

@@ -8,7 +8,7 @@ from cpscan.inputs.builds.maven_repository import local_repository, relocate
 from cpscan.inputs.launches import flat
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 from cpscan.model.request import Request
 from cpscan.model.secrets import redact
 
@@ -39,7 +39,7 @@ def _on_this_machine(path: str, request: Request) -> str:
     return relocate(path, local_repository(request, os.getcwd())) or path
 
 
-def _without_unused_folders(path: list[Element]) -> list[Element]:
+def _without_unused_folders(path: list[PathElement]) -> list[PathElement]:
     """Clojure's tools list `resources`, `test` and their like whether or not the project has them."""
     is_clojure = any(_CLOJURE.search(element.path) for element in path)
     if not is_clojure or not any(element.own for element in path):

@@ -9,7 +9,7 @@ from cpscan.inputs.deployed.application import read_application
 from cpscan.inputs.deployed.package import Exploded, open_package
 from cpscan.inputs.launches import flat, with_gaps
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 
 
 def read_plain_folder(folder: str, context: Context, *, sole: bool) -> list[Launch]:
@@ -25,7 +25,7 @@ def read_plain_folder(folder: str, context: Context, *, sole: bool) -> list[Laun
     if deeper or sole:
         hint = f"; name what you mean, such as {os.path.join(folder, deeper)} or its folder" if deeper else ""
         raise InputError(f"{folder} is not a project, and holds no classes and no jars of its own{hint}")
-    return [flat([Element(folder, own=True)])]
+    return [flat([PathElement(folder, own=True)])]
 
 
 def _files_under(folder: str) -> list[str]:
@@ -40,7 +40,7 @@ def _files_under(folder: str) -> list[str]:
 def _read(folder: str, context: Context) -> list[Launch]:
     jars = paths.jars_in(folder, f"{os.path.basename(folder)}/*")
     library = distribution.library_of(folder)
-    classes = [Element(folder, own=True)] if _is_class_folder(folder, deep=not (jars or library)) else []
+    classes = [PathElement(folder, own=True)] if _is_class_folder(folder, deep=not (jars or library)) else []
     if library and not classes and (not jars or os.path.isdir(os.path.join(folder, "bin"))):
         boot = _lone_boot_jar(paths.jars_in(library), context)
         return boot or distribution.read_distribution(folder, library, context)
@@ -62,7 +62,7 @@ def _is_class_folder(folder: str, *, deep: bool) -> bool:
     return False
 
 
-def _lone_boot_jar(jars: list[Element], context: Context) -> list[Launch]:
+def _lone_boot_jar(jars: list[PathElement], context: Context) -> list[Launch]:
     """The folder that a Boot build leaves. As a plain entry, its jar would show only the launcher."""
     others = [jar.path for jar in jars if not jar.path.endswith(left_out.BY_PRODUCTS)]
     if len(others) != 1 or "start-class" not in context.manifest(others[0]):

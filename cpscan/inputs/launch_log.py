@@ -3,7 +3,7 @@
 import re
 
 from cpscan.model.errors import InputError
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 # The group starts after `java`, and takes in the lines that continue it.
 _LAUNCH_LINE = re.compile(

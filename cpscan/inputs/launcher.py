@@ -17,7 +17,7 @@ from cpscan.inputs.launches import UNNAMED
 from cpscan.inputs.settings_files import read_settings_text
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec, Start, VmOptions
+from cpscan.model.launch import Launch, LoaderSpec, PathElement, Start, VmOptions
 from cpscan.model.secrets import redact
 
 _JAVA = re.compile(r"(?:.*[\\/])?javaw?(?:\.exe)?", re.IGNORECASE)
@@ -181,7 +181,7 @@ def launch_of(options: Options, context: Context) -> Launch:
     components = tuple(start.name for start in starts if start.name)
     if main or jar:
         starts.append(Start("main", main or None, jar))
-    path = (*_class_path(options), *map(Element, agents))
+    path = (*_class_path(options), *map(PathElement, agents))
     app = LoaderSpec("app", "platform", path, main=(main,) if main else (), components=components)
     system_loader = options.last("-Djava.system.class.loader")
     return Launch(
@@ -195,10 +195,10 @@ def launch_of(options: Options, context: Context) -> Launch:
     )
 
 
-def _class_path(options: Options) -> list[Element]:
+def _class_path(options: Options) -> list[PathElement]:
     for name, value in reversed(options.pairs):
         if name == "-jar":
-            return [Element(paths.real_path(value, options.cwd))]
+            return [PathElement(paths.real_path(value, options.cwd))]
         if name in ("--class-path", _CLASS_PATH_PROPERTY) and (value or not options.all("--module")):
             return paths.class_path(value, options.cwd, wildcards=name == "--class-path")
     return [] if options.all("--module") else paths.class_path("", options.cwd)

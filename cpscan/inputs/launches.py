@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec, Start
+from cpscan.model.launch import Launch, LoaderSpec, PathElement, Start
 
 UNNAMED = "classpath"
 PROVIDED = "provided"  # the loader of what --provided names
 
 
-def flat(path: Iterable[Element], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:
+def flat(path: Iterable[PathElement], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:
     """A launch with nothing but a class path."""
     return Launch(name=name, loaders=(LoaderSpec("app", "platform", tuple(path), main=tuple(main)),), **fields)
 
 
-def run_by(main: str | None, path: Iterable[Element], **fields: Any) -> Launch:
+def run_by(main: str | None, path: Iterable[PathElement], **fields: Any) -> Launch:
     """A class path whose main class, if it has one, is started by `java`."""
     return flat(path, [main], starts=(Start("main", main),), **fields) if main else flat(path, **fields)
 
@@ -39,7 +39,7 @@ def with_gaps(launch: Launch, *gaps: Gap) -> Launch:
     return replace(launch, gaps=tuple(dict.fromkeys([*launch.gaps, *gaps])))
 
 
-def unmatched_wildcards(path: Iterable[Element]) -> tuple[Gap, ...]:
+def unmatched_wildcards(path: Iterable[PathElement]) -> tuple[Gap, ...]:
     """For a path that the user wrote for cpscan. In a real launch, such a wildcard is one more missing entry."""
     left = (x.path for x in path if os.path.basename(x.path) == "*" and not os.path.lexists(x.path))
     remedy = "correct it, or take it off the classpath"

@@ -9,7 +9,7 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded
 from cpscan.model.gap import Gap
 from cpscan.model.launch import NESTED, Launch
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 # What a build leaves beside the jar that it ships.
 BY_PRODUCTS = ("-plain.jar", "-sources.jar", "-javadoc.jar")

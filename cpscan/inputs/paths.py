@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from cpscan.formats import files
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _OTHER_ROOT = re.compile(r"/proc/\d+/root(?=/)")
@@ -97,13 +97,13 @@ def upwards(folder: str, *names: str) -> str | None:
             return None
 
 
-def jars_in(folder: str, label: str | None = None) -> list[Element]:
+def jars_in(folder: str, label: str | None = None) -> list[PathElement]:
     """What `folder/*` stands for."""
     names = [name for name in listing(folder) if name.endswith((".jar", ".JAR"))]
-    return [Element(real_path(name, folder), unordered=label or os.path.join(folder, "*")) for name in names]
+    return [PathElement(real_path(name, folder), unordered=label or os.path.join(folder, "*")) for name in names]
 
 
-def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) -> list[Element]:
+def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) -> list[PathElement]:
     """A folder that is named is own code; the working directory that an empty element stands for is not."""
     found = []
     for part in parts:
@@ -111,11 +111,11 @@ def elements(parts: Iterable[str], cwd: str = ".", *, wildcards: bool = True) ->
         if wildcards and os.path.basename(part) == "*" and not files.exists(path, follow=False):
             # The wildcard of a folder that is not there stays, as an entry that is missing.
             folder = os.path.dirname(path)
-            found += jars_in(folder, part) if files.is_folder(folder) else [Element(path)]
+            found += jars_in(folder, part) if files.is_folder(folder) else [PathElement(path)]
         else:
-            found.append(Element(path, own=bool(part) and files.is_folder(path)))
+            found.append(PathElement(path, own=bool(part) and files.is_folder(path)))
     return found
 
 
-def class_path(text: str, cwd: str = ".", *, wildcards: bool = True) -> list[Element]:
+def class_path(text: str, cwd: str = ".", *, wildcards: bool = True) -> list[PathElement]:
     return elements(split_path(text, cwd), cwd, wildcards=wildcards)

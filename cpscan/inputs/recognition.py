@@ -20,7 +20,7 @@ from cpscan.inputs.launch_log import launch_line
 from cpscan.inputs.launches import flat, run_by, unmatched_wildcards
 from cpscan.inputs.text import STDIN, clean_log, display_name, read_text
 from cpscan.model.errors import InputError
-from cpscan.model.launch import NESTED, Element, Launch
+from cpscan.model.launch import NESTED, Launch, PathElement
 from cpscan.model.secrets import redact
 
 _MAVEN_FILES = ("pom.xml",)
@@ -68,7 +68,7 @@ def _read_in_image(path: str, context: Context, *, sole: bool) -> list[Launch]:
     if not files.is_folder(path):
         return _read_file(path, path, context, sole=sole)
     jars = paths.jars_in(path, f"{os.path.basename(path)}/*")
-    return _read_deployed(path, context, {}) or [flat(jars or [Element(path, own=True)])]
+    return _read_deployed(path, context, {}) or [flat(jars or [PathElement(path, own=True)])]
 
 
 def _holds(folder: str, names: tuple[str, ...]) -> bool:
@@ -116,7 +116,7 @@ def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[L
     if archive and (sole or not name.lower().endswith(".jar")) and _holds_only_archives(archive):
         raise InputError(f"{given} holds jars and no classes, and the JVM does not look into those; unpack it first")
     main = binary_name(context.manifest(path).get("main-class", "")) if sole else ""
-    launch = run_by(main, [Element(path)])
+    launch = run_by(main, [PathElement(path)])
     launch = with_own_thin_jar(launch, context) if sole else launch
     return [as_runnable_jar(launch, archive) if sole and archive else launch]
 

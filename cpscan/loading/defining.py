@@ -18,7 +18,7 @@ from cpscan.core.classfile import (
 from cpscan.formats.names import binary_name, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.errors import FormatError
 
 NOT_FOUND = "ClassNotFoundException"
@@ -69,7 +69,7 @@ class LoadError(NamedTuple):
     throws: str
     message: str
     name: str  # the class whose definition fails first
-    place: Place | None
+    place: PlacedEntry | None
     culprit: str
     version: tuple[int, int] | None = None  # TOO_NEW, PREVIEW, INVALID_VERSION: the class file's major and minor
     method: tuple[str, str] | None = None  # OVERRIDES_FINAL: its name and descriptor
@@ -94,20 +94,22 @@ class Definer:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._outcomes: dict[tuple[Place, str], Defined | LoadError] = {}
-        self._under_way: set[tuple[Place, str]] = set()
+        self._outcomes: dict[tuple[PlacedEntry, str], Defined | LoadError] = {}
+        self._under_way: set[tuple[PlacedEntry, str]] = set()
 
-    def load_class(self, loader: Loader, name: str, *, assume: bool = True) -> tuple[Place | None, LoadError | None]:
+    def load_class(
+        self, loader: Loader, name: str, *, assume: bool = True
+    ) -> tuple[PlacedEntry | None, LoadError | None]:
         place = self._engine.find(loader, name, assume=assume)
         if place is None:
             return None, LoadError(LoadErrorKind.ABSENT, NOT_FOUND, binary_name(name), name, None, name)
         return place, None if place.jdk or place.assumed else self.error_of(place, name)
 
-    def error_of(self, place: Place, name: str) -> LoadError | None:
+    def error_of(self, place: PlacedEntry, name: str) -> LoadError | None:
         outcome = self._define(place, name)
         return outcome if isinstance(outcome, LoadError) else None
 
-    def _define(self, place: Place, name: str) -> Defined | LoadError:
+    def _define(self, place: PlacedEntry, name: str) -> Defined | LoadError:
         key = place, name
         if key in self._under_way:
             return LoadError(LoadErrorKind.CIRCULAR, "ClassCircularityError", name, name, place, name)
@@ -120,7 +122,7 @@ class Definer:
             self._under_way.remove(key)
         return self._outcomes[key]
 
-    def _check(self, place: Place, name: str) -> Defined | LoadError:
+    def _check(self, place: PlacedEntry, name: str) -> Defined | LoadError:
         if refusal := refusal_of(place, package_of(name), self._engine.jdk.release):
             return LoadError(*refusal, name, place, name)
         try:
@@ -159,7 +161,7 @@ class Definer:
         }
         return Defined(file.flags, permitted, inherited | own if own else inherited)
 
-    def _final_methods_above(self, place: Place, file: ClassFile) -> dict[tuple[str, str], FinalMethod]:
+    def _final_methods_above(self, place: PlacedEntry, file: ClassFile) -> dict[tuple[str, str], FinalMethod]:
         if not file.superclass or not (
             holder := self._engine.find(self._engine.loaders[place.loader], file.superclass)
         ):
@@ -168,7 +170,7 @@ class Definer:
         return parent.final_methods if isinstance(parent, Defined) else {}
 
     def _check_overriding(
-        self, place: Place, file: ClassFile, inherited: dict[tuple[str, str], FinalMethod]
+        self, place: PlacedEntry, file: ClassFile, inherited: dict[tuple[str, str], FinalMethod]
     ) -> LoadError | None:
         for method in file.methods:
             final = None if method.flags & (PRIVATE | STATIC) else inherited.get((method.name, method.descriptor))
@@ -195,7 +197,7 @@ class Definer:
             return Objection(LoadErrorKind.INVALID_VERSION, TOO_NEW, message)
         return None
 
-    def _check_supertype(self, place: Place, file: ClassFile, supertype: str) -> LoadError | None:
+    def _check_supertype(self, place: PlacedEntry, file: ClassFile, supertype: str) -> LoadError | None:
         holder = self._engine.find(self._engine.loaders[place.loader], supertype)
         if holder is None:
             return LoadError(LoadErrorKind.ABSENT, NO_CLASS_DEF, supertype, file.name, place, supertype)
@@ -205,7 +207,9 @@ class Definer:
         objection = None if holder.entry.opaque else self._objection(place, file, holder, supertype, parent)
         return LoadError(*objection, file.name, place, supertype) if objection else None
 
-    def _objection(self, place: Place, file: ClassFile, holder: Place, name: str, parent: Defined) -> Objection | None:
+    def _objection(
+        self, place: PlacedEntry, file: ClassFile, holder: PlacedEntry, name: str, parent: Defined
+    ) -> Objection | None:
         child, above, extends = f"class {binary_name(file.name)}", binary_name(name), name == file.superclass
         if extends and parent.flags & INTERFACE:
             message = f"{child} has interface {above} as super class"
@@ -234,7 +238,7 @@ class Definer:
         return None
 
 
-def refusal_of(place: Place, package: str, release: int) -> Objection | None:
+def refusal_of(place: PlacedEntry, package: str, release: int) -> Objection | None:
     """Why no class of this package can be defined from this entry, whatever its bytes."""
     if place.jdk or place.assumed:
         return None

@@ -12,7 +12,7 @@ from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.resolution import BootLayer
 from cpscan.loading.loaders import Loader, build_loaders
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place, coordinate_of
+from cpscan.loading.search_path import PlacedEntry, coordinate_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import InputError
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
     loader: Loader
     where: Literal["module", "path"]
-    places: list[Place]  # those that hold the package
+    places: list[PlacedEntry]  # those that hold the package
 
 
 class Engine:
@@ -41,8 +41,8 @@ class Engine:
         add_java_8_api(self.loaders["boot"], jdk, launch.vm)
         self._coordinate_of: Callable[[Entry], Coordinate | None]
         self._coordinate_of = previous._coordinate_of if previous else cache(coordinate_of)
-        self._suppliers: dict[tuple[str, str], list[Place]] = {}
-        self._visible: dict[Loader, list[tuple[Place, Collection[int]]]] = {}
+        self._suppliers: dict[tuple[str, str], list[PlacedEntry]] = {}
+        self._visible: dict[Loader, list[tuple[PlacedEntry, Collection[int]]]] = {}
         for loader in self.loaders.values():
             for position, place in enumerate(loader.path, 1):
                 place.position = position
@@ -51,20 +51,20 @@ class Engine:
                 place.coordinate_of = self._coordinate_of
 
     @cached_property
-    def places(self) -> list[Place]:
+    def places(self) -> list[PlacedEntry]:
         """Every entry that is not the JDK's, parents first."""
         return [x for loader in self.loaders.values() for x in loader.modules + loader.path if not x.jdk]
 
     @cached_property
-    def _places_by_info(self) -> dict[LoaderEntry, Place]:
+    def _places_by_info(self) -> dict[LoaderEntry, PlacedEntry]:
         loaders = self.loaders.values()
         places = [place for loader in loaders for place in (*loader.assumed, *loader.modules, *loader.path)]
         # A module's stand-in for its undocumented packages is known only as their owner.
         places += {module.places[-1] for module in self.layer.owners.values()} if self.layer else ()
         return {place.info: place for place in places}
 
-    def place_of(self, entry: LoaderEntry) -> Place:
-        """The way back from `Place.info`."""
+    def place_of(self, entry: LoaderEntry) -> PlacedEntry:
+        """The way back from `PlacedEntry.info`."""
         return self._places_by_info[entry]
 
     def is_ancestor(self, above: str, below: str) -> bool:
@@ -96,15 +96,15 @@ class Engine:
         child_first = loader.spec.delegation == "child-first" and not f"{package}/".startswith("java/")
         return own + above if child_first and not _goes_to_parent(loader, package) else above + own
 
-    def suppliers(self, loader: Loader, package: str) -> list[Place]:
+    def suppliers(self, loader: Loader, package: str) -> list[PlacedEntry]:
         key = loader.name, package
         if (places := self._suppliers.get(key)) is None:
             places = self._suppliers[key] = [place for step in self.route(loader, package) for place in step.places]
         return places
 
-    def find(self, loader: Loader, name: str, *, assume: bool = True) -> Place | None:
+    def find(self, loader: Loader, name: str, *, assume: bool = True) -> PlacedEntry | None:
         """The copy that the loader tries. `assume` falls back on the jars that a build only compiles against."""
-        package, failed = package_of(name), list[Place]()
+        package, failed = package_of(name), list[PlacedEntry]()
         suppliers = self.suppliers(loader, package)
         for place in suppliers:
             if place.entry.has_class(name) and not (failed and failed[-1].loader == place.loader):
@@ -116,7 +116,7 @@ class Engine:
         assumed = (place for above in loader.lineage for place in above.assumed if assume or place.jdk)
         return next((place for place in assumed if place.entry.has_class(name)), None)
 
-    def winners(self, loader: Loader, package: str) -> Iterator[tuple[Place, Mapping[str, int]]]:
+    def winners(self, loader: Loader, package: str) -> Iterator[tuple[PlacedEntry, Mapping[str, int]]]:
         """`find` for a whole package: each entry outside the JDK, with the rows of the classes that it wins."""
         suppliers = self.suppliers(loader, package)
         taken: set[str] = set()
@@ -134,12 +134,12 @@ class Engine:
                 taken.update(rows if at + 1 < len(suppliers) else ())
 
     @cached_property
-    def contested(self) -> dict[str, list[Place]]:
+    def contested(self) -> dict[str, list[PlacedEntry]]:
         """The packages in which an entry may lose a class, each with the entries outside the JDK that hold it.
 
         Any other package lies in one entry, which serves all of it to its own loader and to those below.
         """
-        holders: dict[str, list[Place]] = {}
+        holders: dict[str, list[PlacedEntry]] = {}
         for place in self.places:
             for package in place.entry.packages:
                 holders.setdefault(package, []).append(place)
@@ -150,13 +150,13 @@ class Engine:
                     claimed.update(place.entry.package_names)
         return {package: places for package, places in holders.items() if len(places) > 1 or package in claimed}
 
-    def visible(self, loader: Loader) -> list[tuple[Place, Collection[int]]]:
+    def visible(self, loader: Loader) -> list[tuple[PlacedEntry, Collection[int]]]:
         """Each entry outside the JDK that the loader can take classes from, with the rows that it does not take.
 
         A row is an index into `entry.classes`. The entries that a build only compiles against are not among them.
         """
         if loader not in self._visible:
-            passed_over: dict[Place, set[int]] = {place: set() for place in self._sources_of(loader)}
+            passed_over: dict[PlacedEntry, set[int]] = {place: set() for place in self._sources_of(loader)}
             for package in self.contested.keys() & {x for place in passed_over for x in place.entry.packages}:
                 won = dict(self.winners(loader, package))
                 for place in filter(passed_over.__contains__, self.contested[package]):
@@ -166,35 +166,35 @@ class Engine:
             self._visible[loader] = list(passed_over.items())
         return self._visible[loader]
 
-    def _sources_of(self, loader: Loader) -> list[Place]:
+    def _sources_of(self, loader: Loader) -> list[PlacedEntry]:
         places = [place for above in loader.lineage for place in above.modules + above.path]
         if loader.parent and self.loaders["app"] not in loader.lineage:
             places += self.loaders["app"].modules  # the platform loader hands a module's packages down
         return [place for place in places if not place.jdk and place.entry.classes]
 
-    def copies(self, loader: Loader, name: str) -> list[Place]:
+    def copies(self, loader: Loader, name: str) -> list[PlacedEntry]:
         """Every copy that the loader or its ancestors hold, tried or not, in search order."""
         package = package_of(name)
         hidden = (place for above in loader.lineage for place in above.holders.get(package, ()))
         return [x for x in dict.fromkeys([*self.suppliers(loader, package), *hidden]) if x.entry.has_class(name)]
 
-    def resource_order(self, loader: Loader, name: str = "") -> list[Place]:
+    def resource_order(self, loader: Loader, name: str = "") -> list[PlacedEntry]:
         """The entries in the order of `getResources`, which package ownership does not affect."""
         above = self.resource_order(loader.parent, name) if loader.parent else []
         own = loader.modules + loader.resource_path
         parent_first = loader.spec.delegation == "parent-first" or _goes_to_parent(loader, package_of(name))
         return above + own if parent_first else own + above
 
-    def get_resources(self, loader: Loader, name: str, among: Container[Entry] | None = None) -> list[Place]:
+    def get_resources(self, loader: Loader, name: str, among: Container[Entry] | None = None) -> list[PlacedEntry]:
         """`among` spares the search of other entries."""
-        found: dict[object, Place] = {}
+        found: dict[object, PlacedEntry] = {}
         for place in self.resource_order(loader, name):
             if (among is None or place.entry in among) and serves_resource(place, name) and place.entry.member(name):
                 found.setdefault(place.module.name if place.module else place, place)  # a patch hides its module's
         return list(found.values())
 
 
-def serves_resource(place: Place, name: str) -> bool:
+def serves_resource(place: PlacedEntry, name: str) -> bool:
     """False where an index or a module's encapsulation hides the name."""
     if place.module is None:
         return not place.serves or place.serves(name)
@@ -204,7 +204,7 @@ def serves_resource(place: Place, name: str) -> bool:
     return place.module.opens.get(package) == ()
 
 
-def _passes_on(place: Place, suppliers: list[Place], package: str) -> bool:
+def _passes_on(place: PlacedEntry, suppliers: list[PlacedEntry], package: str) -> bool:
     """A malformed manifest ends its own loader's search with "not found", so the next loader gets its turn."""
     return place.loader != suppliers[-1].loader and bool(place.malformed_for(package))
 

@@ -7,9 +7,9 @@ from cpscan.formats.archive import Archives, split_nested
 from cpscan.formats.archive_tree import ArchiveTree, KnownDigests
 from cpscan.loading.entries import Entry, FolderEntry, JarEntry, SupersededJar
 from cpscan.loading.jar_facts import JarFacts, resolve_url
-from cpscan.loading.search_path import ABSENT, Place, Skipped
+from cpscan.loading.search_path import ABSENT, PlacedEntry, Skipped
 from cpscan.model.errors import FormatError
-from cpscan.model.launch import NESTED, Element
+from cpscan.model.launch import NESTED, PathElement
 
 
 class Scanner:
@@ -20,15 +20,15 @@ class Scanner:
         self._entries: dict[tuple[str, int | None], Entry] = {}
         self._facts: dict[tuple[str, int], JarFacts] = {}
 
-    def open(self, element: Element, release: int, *, plain: bool = False) -> Place | Skipped:
+    def open(self, element: PathElement, release: int, *, plain: bool = False) -> PlacedEntry | Skipped:
         """`plain` reads a jar as the VM reads its boot path: with no regard to the manifest."""
         path = element.path
         try:
             if files.is_folder(path):
                 folder = self._entries.setdefault((path, None), FolderEntry(path))
-                return Place(element, folder)
+                return PlacedEntry(element, folder)
             if folder_in_archive := self._nested_folder(path):
-                return Place(element, folder_in_archive)
+                return PlacedEntry(element, folder_in_archive)
             archive = self._archives.open(path)
             # The VM reads its boot path, and Spring Boot its libraries, without ZipFile.
             if not plain and f"{NESTED}BOOT-INF/" not in files.as_seen(path) and (refusal := archive.refusal(release)):
@@ -39,8 +39,8 @@ class Scanner:
             versions = release if facts and facts.multi_release else None
             jar = JarEntry(archive, path, "", versions, self._known)
             if superseded := self._superseded(jar, element.rewritten_in):
-                return Place(element, SupersededJar(jar, superseded), facts)
-            return Place(element, self._entries.setdefault((path, versions), jar), facts)
+                return PlacedEntry(element, SupersededJar(jar, superseded), facts)
+            return PlacedEntry(element, self._entries.setdefault((path, versions), jar), facts)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return Skipped(element, ABSENT)
         except OSError as error:
@@ -65,12 +65,14 @@ class Scanner:
             return None
         return self._entries.setdefault((path, None), JarEntry(archive, path, prefix, known=self._known))
 
-    def search_path(self, elements: Iterable[Element], release: int, *, follow: bool = True) -> list[Place | Skipped]:
+    def search_path(
+        self, elements: Iterable[PathElement], release: int, *, follow: bool = True
+    ) -> list[PlacedEntry | Skipped]:
         """Each jar is followed at once by what its manifest or index names, depth first."""
-        found: list[Place | Skipped] = []
+        found: list[PlacedEntry | Skipped] = []
         seen: set[str] = set()
         # A URL is a path that ends in a slash if, and only if, it is read as a folder.
-        pending: list[tuple[str, Element, Place | None, set[str] | None]] = [
+        pending: list[tuple[str, PathElement, PlacedEntry | None, set[str] | None]] = [
             (x.path.rstrip("/") + "/" if files.is_folder(x.path) else x.path, x, None, None) for x in [*elements][::-1]
         ]
         listed = {element.path: element for _, element, _, _ in pending}
@@ -94,12 +96,12 @@ class Scanner:
                 if NESTED not in files.as_seen(url) and (target := resolve_url(url, name)):
                     real = files.real_path(target) if "\0" not in target else target
                     # A jar is pulled forward to where the order is as sure as that of the jar that names it.
-                    known = listed.get(real) or Element(real)
-                    named = Element(real, known.coordinate, known.own, unordered=element.unordered, node=known.node)
+                    known = listed.get(real) or PathElement(real)
+                    named = PathElement(real, known.coordinate, known.own, unordered=element.unordered, node=known.node)
                     pending.append((target, named, place, None if index is None else index[name]))
         return found
 
-    def _open_url(self, url: str, element: Element, release: int) -> Place | Skipped:
+    def _open_url(self, url: str, element: PathElement, release: int) -> PlacedEntry | Skipped:
         if files.exists(element.path) and files.is_folder(element.path) != url.endswith("/"):
             wrong = "a file, named with a final slash" if url.endswith("/") else "a folder, named without a final slash"
             return Skipped(element, f"it is {wrong}")

@@ -12,7 +12,7 @@ from cpscan.model.coordinate import Coordinate
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.entry import short_name as short_name
 from cpscan.model.flaws import SkipKind, SkippedEntry
-from cpscan.model.launch import NESTED, Element
+from cpscan.model.launch import NESTED, PathElement
 
 ABSENT = "it does not exist"
 
@@ -22,13 +22,13 @@ def coordinate_of(entry: Entry) -> Coordinate | None:
     return identify(entry.path, entry.archive) if isinstance(entry, JarEntry) and entry.size else None
 
 
-class Place:
+class PlacedEntry:
     """An entry at its place in one loader's search order."""
 
-    def __init__(self, element: Element, entry: Entry, facts: JarFacts | None = None) -> None:
+    def __init__(self, element: PathElement, entry: Entry, facts: JarFacts | None = None) -> None:
         self.element, self.entry, self.facts, self.path = element, entry, facts, entry.path
         self.loader = ""
-        self.named_by: Place | None = None
+        self.named_by: PlacedEntry | None = None
         self.serves: Callable[[str], bool] | None = None  # set where an index hides the other names
         self.module: ModuleDescriptor | None = None
         self.jdk = False
@@ -78,7 +78,7 @@ class Place:
 class Skipped:
     """An element that the JVM passes over in silence."""
 
-    def __init__(self, element: Element, problem: str, named_by: Place | None = None) -> None:
+    def __init__(self, element: PathElement, problem: str, named_by: PlacedEntry | None = None) -> None:
         self.element, self.path, self.problem, self.named_by = element, element.path, problem, named_by
         self.name = short_name(self.path)
         self.listed = True  # the path itself has it, and not only a manifest

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cpscan.core.classfile import ABSTRACT, INTERFACE, PRIVATE, PUBLIC, STATIC, ClassFile, Member
 from cpscan.loading.engine import Engine
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.errors import FormatError
 from cpscan.model.launch import Role
 
@@ -19,7 +19,7 @@ _FIRST_WITH_INSTANCE_MAIN_PREVIEW = 21
 _FIRST_WITH_INSTANCE_MAIN = 25  # JEP 512
 
 
-def objection_to(engine: Engine, place: Place, name: str, role: Role) -> str | None:
+def objection_to(engine: Engine, place: PlacedEntry, name: str, role: Role) -> str | None:
     """Why a class that loads cannot be started in this role, as words that follow its name."""
     try:
         lineage = _lineage(engine, place, name)
@@ -43,7 +43,7 @@ def objection_to(engine: Engine, place: Place, name: str, role: Role) -> str | N
     return f"has a main method that only Java {_FIRST_WITH_INSTANCE_MAIN} and later start"
 
 
-def _lineage(engine: Engine, place: Place, name: str) -> list[ClassFile]:
+def _lineage(engine: Engine, place: PlacedEntry, name: str) -> list[ClassFile]:
     """The class and its supertypes, in the order in which reflection searches them: superclasses first."""
     files: dict[str, ClassFile] = {}
     waiting = [(place, name)]

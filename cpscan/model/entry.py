@@ -8,7 +8,7 @@ from cpscan.model.coordinate import Coordinate
 
 
 class LoaderEntry(Struct, frozen=True, kw_only=True, cache_hash=True):
-    """A jar, folder or module at its place in one loader's search order."""
+    """What a check may know of a jar, folder or module on one loader's path. It opens no file."""
 
     path: str
     name: str  # as `short_name` gives it

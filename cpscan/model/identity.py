@@ -10,7 +10,7 @@ from msgspec import structs
 
 from cpscan.model.artifact_names import without_version
 from cpscan.model.finding import Finding
-from cpscan.model.report import EntryInfo
+from cpscan.model.report import ReportedEntry
 from cpscan.model.verdict import Known, file_name, is_predicted, urgency
 from cpscan.model.version import maven_order
 
@@ -38,7 +38,7 @@ class Identity(Known, frozen=True, kw_only=True, omit_defaults=True):
 class Artifacts:
     """Names the entries of one classpath."""
 
-    def __init__(self, entries: Mapping[str, EntryInfo]) -> None:
+    def __init__(self, entries: Mapping[str, ReportedEntry]) -> None:
         self._entries = entries
 
     def name(self, path: str) -> str:
@@ -54,7 +54,7 @@ class Artifacts:
 
     def aliases(self, path: str) -> list[str]:
         """What a user may call it: `group:artifact`, the whole coordinate, the artifact's name alone, or the file's."""
-        entry = self._entries.get(path, EntryInfo(path=path))
+        entry = self._entries.get(path, ReportedEntry(path=path))
         artifact = self.name(path)
         parts = artifact.split(":")
         return [artifact, ":".join(parts[:2]), parts[:2][-1], entry.coordinate or artifact, file_name(path)]

@@ -17,7 +17,7 @@ Delegation = Literal["parent-first", "child-first", "webapp"]
 Role = Literal["main", "premain", "agentmain", "spring-boot"]
 
 
-class Element(Struct, frozen=True):
+class PathElement(Struct, frozen=True):
     """One element of a path, with wildcards expanded. It need not exist."""
 
     path: str  # absolute, links resolved; nested: /a.war!/WEB-INF/lib/b.jar or /a.war!/WEB-INF/classes
@@ -34,7 +34,7 @@ class LoaderSpec(Struct, frozen=True):
 
     name: str
     parent: str  # boot, platform (ext on Java 8), app or another custom loader
-    path: tuple[Element, ...] = ()
+    path: tuple[PathElement, ...] = ()
     delegation: Delegation = "parent-first"
     main: tuple[str, ...] = ()  # binary names of classes whose `main` the launcher calls
     components: tuple[str, ...] = ()  # binary names of classes that a container or the JVM instantiates and calls
@@ -116,7 +116,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     java_home: str | None = None  # None: no JDK is at hand, or `release` names one that is not installed
     release: int | None = None
     declared_release: int | None = None  # the Java release that the project says it is built for
-    compile_only: tuple[Element, ...] = ()  # these satisfy references and raise no finding
+    compile_only: tuple[PathElement, ...] = ()  # these satisfy references and raise no finding
     container_unknown: bool = False  # a container or platform supplies classes, and no input says which
     misplaced: tuple[tuple[str, str], ...] = ()  # jars shipped where no loader looks, each with the reason
     changed: tuple[str, ...] = ()  # entries changed or deleted since the running JVM started

@@ -7,7 +7,9 @@ from cpscan.model.gap import Gap
 from cpscan.model.plan import Plan
 
 
-class EntryInfo(Struct, frozen=True, kw_only=True):
+class ReportedEntry(Struct, frozen=True, kw_only=True):
+    """A jar or class folder as a report lists it."""
+
     path: str
     coordinate: str | None = None
     artifact: str = ""  # group:artifact[:classifier] or a name; with no version or folder, so the same anywhere
@@ -25,7 +27,7 @@ class LoaderInfo(Struct, frozen=True):
     name: str
     parent: str | None
     delegation: str
-    entries: tuple[EntryInfo, ...]  # in search order
+    entries: tuple[ReportedEntry, ...]  # in search order
     search_order: tuple[str, ...] = ()  # the loaders in which a class of the application is sought, itself included
 
 
@@ -65,7 +67,7 @@ class Provenance(Struct, frozen=True, kw_only=True):
 
     classpath: str
     loader: str
-    entry: EntryInfo
+    entry: ReportedEntry
     position: int  # from 1
     manifest_chain: tuple[str, ...] = ()  # the entries that named it, outermost first
     dependency_paths: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from cpscan.model.finding import SEVERITIES, Finding, Severity
-from cpscan.model.report import Classpath, EntryInfo
+from cpscan.model.report import Classpath, ReportedEntry
 
 FailOn = Literal["error", "warning", "info", "never"]
 Level = Literal["error", "warning", "info", "off"]
@@ -37,7 +37,7 @@ def fails(finding: Finding, fail_on: FailOn) -> bool:
     return is_unread(finding) or (fail_on != "never" and rank(finding.severity) >= rank(fail_on))
 
 
-def entries_of(classpath: Classpath) -> dict[str, EntryInfo]:
+def entries_of(classpath: Classpath) -> dict[str, ReportedEntry]:
     return {entry.path: entry for loader in classpath.loaders for entry in loader.entries}
 
 
@@ -128,8 +128,8 @@ class JarChange(Struct, frozen=True):
     """A jar that came, went, or has another version."""
 
     classpath: str
-    old: EntryInfo | None
-    new: EntryInfo | None
+    old: ReportedEntry | None
+    new: ReportedEntry | None
 
 
 class WinnerChange(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from cpscan.model.finding import Finding
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 from cpscan.output.display import short_names
 from cpscan.output.evidence import Row, evidence, remedy
 from cpscan.output.overview import Item

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from cpscan.model.finding import SEVERITIES
 from cpscan.model.gap import Gap
+from cpscan.model.phrases import count, some
 from cpscan.model.verdict import Diff, JarChange, WinnerChange, file_name
 from cpscan.model.version import maven_order
-from cpscan.model.words import count, some
 from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.overview import Overview, jdks

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from cpscan.model.finding import Difference, Finding, Recheck
+from cpscan.model.phrases import count, some
 from cpscan.model.verdict import file_name
-from cpscan.model.words import count, some
 from cpscan.output.display import inert, short_names
 from cpscan.output.overview import Item, Overview
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from cpscan.model.gap import Gap
+from cpscan.model.phrases import some
 from cpscan.model.report import Classpath
-from cpscan.model.words import some
 from cpscan.output.style import PLAIN, Style
 
 # A blocking gap has no phrase, since it leaves no verdict.

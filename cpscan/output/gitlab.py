@@ -3,8 +3,8 @@
 from typing import Any
 
 from cpscan.model.gap import Gap
+from cpscan.model.phrases import some
 from cpscan.model.verdict import Report, is_predicted
-from cpscan.model.words import some
 from cpscan.output.display import inert
 from cpscan.output.gaps import gap_keys
 from cpscan.output.json import document

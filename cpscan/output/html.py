@@ -11,9 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from cpscan.model.finding import DependencyPath, Severity
+from cpscan.model.phrases import count, size, some
 from cpscan.model.plan import Plan
 from cpscan.model.verdict import Report, is_predicted
-from cpscan.model.words import count, size, some
 from cpscan.output import display, evidence, plans
 from cpscan.output.overlaps import overlaps
 from cpscan.output.overview import Overview, jdks

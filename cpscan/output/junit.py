@@ -2,8 +2,8 @@
 
 from lxml import etree
 
+from cpscan.model.phrases import some
 from cpscan.model.verdict import Report, is_unread
-from cpscan.model.words import some
 from cpscan.output.display import clipped, inert
 from cpscan.output.evidence import as_paragraph
 from cpscan.output.gaps import gap_keys

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cpscan.model.report import Answer, Classpath, EntryInfo, LoaderInfo, Provenance
+from cpscan.model.phrases import count, size, some
+from cpscan.model.report import Answer, Classpath, LoaderInfo, Provenance, ReportedEntry
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
-from cpscan.model.words import count, size, some
 from cpscan.output.display import short_names
 from cpscan.output.gaps import gap_lines, merged_gaps
 from cpscan.output.overview import jdks
@@ -76,7 +76,7 @@ def _cut(rows: list[tuple[str, str]], style: Style) -> list[tuple[str, str]]:
     return shown if shown == rows else [*shown, (rows[0][0], f"and {len(rows) - len(shown):,} more")]
 
 
-def _facts(entry: EntryInfo) -> str:
+def _facts(entry: ReportedEntry) -> str:
     if entry.problem:
         return f"skipped: {entry.problem}"
     return ", ".join([count(entry.classes, "class"), *([size(entry.size)] if entry.size else [])])

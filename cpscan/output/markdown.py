@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from cpscan.model.phrases import count, some
 from cpscan.model.verdict import Diff, KindInfo, Report, RuleInfo
-from cpscan.model.words import count, some
 from cpscan.output import plans
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
 from cpscan.output.display import clipped, inert

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cpscan.model.finding import Finding
-from cpscan.model.words import count
+from cpscan.model.phrases import count
 from cpscan.output.overview import Item, Overview
 
 _RULES = ("shadowed-class", "duplicate-definition", "shadowed-resource", "version-conflict")

@@ -7,9 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from cpscan.model.finding import SEVERITIES, Finding, Severity
+from cpscan.model.phrases import count
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank, urgency
-from cpscan.model.words import count
 from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.supersets import Supersets

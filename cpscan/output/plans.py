@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from cpscan.model.phrases import count, some
 from cpscan.model.plan import Attempt, Change, Fix, Plan
 from cpscan.model.verdict import Report, file_name
-from cpscan.model.words import count, some
 from cpscan.output.evidence import Row
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page

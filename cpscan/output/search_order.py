@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
+from cpscan.model.report import Classpath, LoaderInfo, ReportedEntry
 
 
 def search_orders(classpath: Classpath) -> dict[str, list[LoaderInfo]]:
@@ -14,7 +14,7 @@ def search_orders(classpath: Classpath) -> dict[str, list[LoaderInfo]]:
     return {leaf.name: [loaders[name] for name in leaf.search_order] for leaf in leaves}
 
 
-def runs(loader: LoaderInfo) -> Iterator[tuple[str | None, list[tuple[int, EntryInfo]]]]:
+def runs(loader: LoaderInfo) -> Iterator[tuple[str | None, list[tuple[int, ReportedEntry]]]]:
     """Its entries with their positions, in runs. A run with a label, such as `lib/*`, has no guaranteed order."""
     entries = (entry for entry in loader.entries if not entry.path.startswith("jrt:"))
     for label, run in groupby(enumerate(entries, 1), lambda numbered: numbered[1].unordered):

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from cpscan.model.gap import Gap
+from cpscan.model.phrases import count
 from cpscan.model.plan import Plan
 from cpscan.model.report import Explanation
 from cpscan.model.verdict import Diff, Report
-from cpscan.model.words import count
 from cpscan.output import plans
 from cpscan.output.causes import CauseWriter
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change

@@ -8,7 +8,7 @@ from cpscan.api.session import Session
 from cpscan.checks.registry import run_checks
 from cpscan.core.classfile import RELEASE_TO_MAJOR
 from cpscan.core.stub import stub_class
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 from cpscan.model.request import Request
 from tests.jvm.programs import with_version
 
@@ -32,7 +32,7 @@ def test_jar_is_compared_with_the_declared_release(tmp_path, declared, releases,
         for member, release in releases.items():
             data = stub_class(member.removeprefix("META-INF/versions/11/"), [])
             archive.writestr(f"{member}.class", with_version(data, release + RELEASE_TO_MAJOR))
-    loader = LoaderSpec("app", "platform", (Element(str(jar)),))
+    loader = LoaderSpec("app", "platform", (PathElement(str(jar)),))
     session = Session(Request(cache=False))
     engine = session.engine(Launch(name="test", loaders=(loader,), release=17, declared_release=declared))
     assert [finding.message for finding in run_checks(session.analysis(engine), ["class-version"])] == expected

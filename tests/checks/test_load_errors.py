@@ -4,7 +4,7 @@ import pytest
 
 from cpscan.api.session import Session
 from cpscan.loading.defining import Definer, LoadErrorKind
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 from cpscan.model.request import Request
 from tests.formats.specimens import class_file
 
@@ -23,7 +23,7 @@ from tests.formats.specimens import class_file
 )
 def test_kind_and_operands(tmp_path, data, kind, operands):
     (tmp_path / "A.class").write_bytes(data)
-    launch = Launch(name="test", loaders=(LoaderSpec("app", "platform", (Element(str(tmp_path)),)),))
+    launch = Launch(name="test", loaders=(LoaderSpec("app", "platform", (PathElement(str(tmp_path)),)),))
     engine = Session(Request(cache=False)).engine(launch)
     _, error = Definer(engine).load_class(engine.loader(None), "A")
     assert error.kind is kind

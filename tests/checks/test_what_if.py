@@ -8,7 +8,7 @@ from cpscan.api.session import Session
 from cpscan.core.stub import stub_class
 from cpscan.model.edit import MoveBefore, Remove, Replace
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 from cpscan.model.request import Request
 
 
@@ -26,7 +26,7 @@ def jar(tmp_path):
 
 
 def loader(name, parent, *paths, **fields):
-    return LoaderSpec(name, parent, tuple(map(Element, paths)), **fields)
+    return LoaderSpec(name, parent, tuple(map(PathElement, paths)), **fields)
 
 
 def analysis_of(*loaders):

@@ -16,7 +16,7 @@ from cpscan.inputs.builds.published import Published
 from cpscan.inputs.launches import flat
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import Finding, Remedy
-from cpscan.model.launch import Build, Dependency, Element
+from cpscan.model.launch import Build, Dependency, PathElement
 from cpscan.model.plan import Change
 from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
 from tests.inputs.making import dependencies, jar, write
@@ -129,7 +129,7 @@ def test_no_plan_brings_in_a_banned_version(repository, on_disk):
 
 def test_a_shaded_sibling_is_no_library_to_remove(repository):
     sibling, coordinate = str(repository.jar(TEXT, "1.0")), Coordinate("org.text", "text", "1.0")
-    element = Element(sibling, coordinate, build_output=True, node=str(coordinate))
+    element = PathElement(sibling, coordinate, build_output=True, node=str(coordinate))
     launch = flat([element], build=Build("maven", "app", (Dependency("app", str(coordinate)),)))
     finding = Finding(
         rule="r", kind="k", message="m", fix="", entries=(sibling,), remedies=(Remedy("remove", sibling),)

@@ -6,16 +6,18 @@ from pathlib import Path
 from cpscan.gate.judging import judge
 from cpscan.gate.policy import Policy
 from cpscan.model.finding import Finding
-from cpscan.model.report import Classpath, EntryInfo, LoaderInfo
+from cpscan.model.report import Classpath, LoaderInfo, ReportedEntry
 from cpscan.model.verdict import Settings
 
 
 def entry(path):
     """`/lib/guava-14.jar` is `org:guava:14`."""
     if path.startswith(("jrt:", "/jdk")):
-        return EntryInfo(path=path, artifact=path.rpartition("/")[2], jdk=True)
+        return ReportedEntry(path=path, artifact=path.rpartition("/")[2], jdk=True)
     name, version = re.fullmatch(r"(?s).*?/lib/(.*?)(?:-([\d.]+))?\.jar", path).groups()
-    return EntryInfo(path=path, artifact=f"org:{name}", version=version, coordinate=f"org:{name}:{version}", classes=2)
+    return ReportedEntry(
+        path=path, artifact=f"org:{name}", version=version, coordinate=f"org:{name}:{version}", classes=2
+    )
 
 
 def finding(rule, kind, jars, folder="", **fields):

@@ -15,7 +15,7 @@ from cpscan.inputs import describe
 from cpscan.inputs.images.saved import SavedImages
 from cpscan.loading.scanner import Scanner
 from cpscan.model.errors import InputError, LimitError
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.request import Request
 from tests.inputs.imaging import (
     COMPRESSORS,
@@ -113,7 +113,7 @@ def test_no_path_of_a_launch_leads_out_of_the_image():
     assert [(x.path.partition("!")[2], type(x).__name__) for x in listing] == [
         (str(host), "Skipped"),
         ("/host.jar", "Skipped"),
-        ("/app/a.jar", "Place"),
+        ("/app/a.jar", "PlacedEntry"),
     ]
 
 
@@ -239,7 +239,7 @@ def test_entries_are_known_by_content_and_reach_a_spawned_worker(mounted, compre
     def entries(path, version):
         layer = {"classes/p/A.class": version, "classes/n.so": b"\x7fELF", "a.jar": zipped({"p/B.class": version})}
         root = mounted(image({"padding": path}, layer, path=path, compression=compression))
-        return [Scanner(Archives()).open(Element(f"{root}/{name}"), 17).entry for name in ("classes", "a.jar")]
+        return [Scanner(Archives()).open(PathElement(f"{root}/{name}"), 17).entry for name in ("classes", "a.jar")]
 
     first, same, other = entries("1.tar", "v1"), entries("2.tar", "v1"), entries("3.tar", "v2")
     assert [x.digest() for x in first] == [x.digest() for x in same]

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from cpscan.model.launch import Location
-from cpscan.model.report import Answer, EntryInfo, JarEdge, JarGraph, Provenance
+from cpscan.model.report import Answer, JarEdge, JarGraph, Provenance, ReportedEntry
 from cpscan.model.verdict import Diff, JarChange
 from cpscan.output import FORMATS, graphs, listings, markdown, render
 from tests.gate.models import classpath, finding, judged, missing, shadowed, unread
@@ -113,7 +113,7 @@ def test_markdown_fits_a_comment():
 
 @pytest.mark.parametrize(("jars", "least_shown"), [(80, 80), (2000, 100)])
 def test_markdown_lists_the_jars_that_a_new_bom_moves(jars, least_shown):
-    added = tuple(JarChange("app", None, EntryInfo(path=f"/lib/library-{n}.jar")) for n in range(jars))
+    added = tuple(JarChange("app", None, ReportedEntry(path=f"/lib/library-{n}.jar")) for n in range(jars))
     page = markdown.diff(Diff(old=judged(), new=judged(), jars=added, winners=()))
     shown = page.count("library-")
     assert shown >= least_shown

@@ -10,7 +10,7 @@ from cpscan.formats import source
 from cpscan.formats.archive import Archives
 from cpscan.formats.archive_tree import ArchiveTree
 from cpscan.loading.scanner import Scanner
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.store import digests
 from tests.formats.specimens import class_file
 from tests.inputs.making import write, zipped
@@ -43,7 +43,7 @@ def hashed(monkeypatch):
 
 def digest(path):
     """As a new scan finds it."""
-    return Scanner(Archives(), digests.StoredDigests()).open(Element(os.path.abspath(path)), 17).entry.digest()
+    return Scanner(Archives(), digests.StoredDigests()).open(PathElement(os.path.abspath(path)), 17).entry.digest()
 
 
 def overwrite(path, data):

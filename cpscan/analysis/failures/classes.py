@@ -10,7 +10,7 @@ from cpscan.core.binding import MISSING
 from cpscan.core.classfile import RELEASE_TO_MAJOR
 from cpscan.formats.names import binary_name, package_of
 from cpscan.loading.defining import NO_CLASS_DEF, NOT_FOUND, LoadError, LoadErrorKind
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.failure import Failure, FailureKind, Stage
 
@@ -30,7 +30,7 @@ class ClassFailures:
         self._linking = linking
         self._table = linking.table
         self._engine = linking.engine
-        self._holders: dict[tuple[str, str, Place | None], LoaderEntry | None] = {}
+        self._holders: dict[tuple[str, str, PlacedEntry | None], LoaderEntry | None] = {}
 
     def of_definitions(self) -> Iterator[Suspect]:
         """Each class whose own definition fails, whether or not anything uses it."""
@@ -51,7 +51,7 @@ class ClassFailures:
             return replace(failure, referrer=self._table.name(user), user=place.info)
         return failure
 
-    def missing(self, name: str, user: Place | None, referrer: str = "") -> Failure:
+    def missing(self, name: str, user: PlacedEntry | None, referrer: str = "") -> Failure:
         return Failure(
             kind=FailureKind.NO_CLASS,
             throws=NO_CLASS_DEF,
@@ -79,14 +79,14 @@ class ClassFailures:
             needed_release=error.version[0] - RELEASE_TO_MAJOR if error.version else None,
         )
 
-    def holder_of(self, name: str, user: Place | None) -> LoaderEntry | None:
+    def holder_of(self, name: str, user: PlacedEntry | None) -> LoaderEntry | None:
         """The entry in which a missing class would be expected: one that has its package."""
         key = user.loader if user else self._engine.launch.application, package_of(name), user
         if key not in self._holders:
             self._holders[key] = self._holder_of_package(*key)
         return self._holders[key]
 
-    def _holder_of_package(self, loader: str, package: str, user: Place | None) -> LoaderEntry | None:
+    def _holder_of_package(self, loader: str, package: str, user: PlacedEntry | None) -> LoaderEntry | None:
         engine = self._engine
         suppliers = engine.suppliers(engine.loaders[loader], package) or [
             place for place in engine.loaders["boot"].assumed if package in place.entry.packages
@@ -99,7 +99,7 @@ class ClassFailures:
         return min(rivals, key=lambda entry: entry.name, default=None)
 
 
-def _is_at_home(place: Place, package: str) -> bool:
+def _is_at_home(place: PlacedEntry, package: str) -> bool:
     """Some jars carry a marker class or two in another library's package, which does not make them that library."""
     packages = place.entry.packages
     if len(packages.get(package, ())) > 2:

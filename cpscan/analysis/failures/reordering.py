@@ -13,12 +13,12 @@ from cpscan.core.links import Fault
 from cpscan.core.resolution import resolve_field, resolve_method
 from cpscan.core.summary import Use
 from cpscan.core.uses import sites_on
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 
 class Contest(NamedTuple):
-    winner: Place
-    rival: Place  # it might have won
+    winner: PlacedEntry
+    rival: PlacedEntry  # it might have won
     names: Sequence[str]  # that both hold
 
 

@@ -11,7 +11,7 @@ from cpscan.analysis.frameworks.settings import Settings
 from cpscan.formats.names import binary_name, internal_name
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 _TRUE = "00000001"
 _BOOLEANS = {_TRUE: "true", "00000000": "false"}
@@ -48,7 +48,7 @@ class Conditions:
     """`application` has the entries of the application's own code."""
 
     def __init__(
-        self, rules: tuple[Condition, ...], table: ClassTable, index: AnnotationIndex, application: list[Place]
+        self, rules: tuple[Condition, ...], table: ClassTable, index: AnnotationIndex, application: list[PlacedEntry]
     ) -> None:
         self._rules = rules
         self._table = table

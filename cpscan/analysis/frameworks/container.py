@@ -17,7 +17,7 @@ from cpscan.core.resolution import select_method
 from cpscan.core.steps import Event, Level
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, METHOD, Use
 from cpscan.formats.names import classes_in
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 
 _PREMAINS = (
     signature_of("premain", "(Ljava/lang/String;Ljava/lang/instrument/Instrumentation;)V"),
@@ -46,7 +46,7 @@ def _annotations(rules: Iterable[Component | Callback | Import]) -> frozenset[st
 class Container:
     """`application` has the entries of the application's own code. Add their classes before any library's."""
 
-    def __init__(self, linking: Linking, rules: Rules, application: list[Place]) -> None:
+    def __init__(self, linking: Linking, rules: Rules, application: list[PlacedEntry]) -> None:
         self._linking = linking
         self._table = linking.table
         self._summary = linking.summary

@@ -8,7 +8,7 @@ from cpscan.analysis.frameworks.rules import Resource
 from cpscan.formats.names import internal_name
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.globs import any_of
 
 _XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -18,11 +18,11 @@ _DOTTED_NAME = re.compile(r"(?<![\w$.])[\w$]+(?:\.[\w$]+)+")
 
 class Named(NamedTuple):
     name: str
-    place: Place
+    place: PlacedEntry
     resource: str
 
 
-def named_by(rule: Resource, engine: Engine, loader: Loader, application: list[Place]) -> Iterator[Named]:
+def named_by(rule: Resource, engine: Engine, loader: Loader, application: list[PlacedEntry]) -> Iterator[Named]:
     """`application` has the entries of the application's own code."""
     places = [place for place in engine.resource_order(loader) if not place.jdk and not place.assumed]
     if rule.copies == "application":
@@ -39,13 +39,13 @@ def named_by(rule: Resource, engine: Engine, loader: Loader, application: list[P
                     yield Named(name, place, resource)
 
 
-def _matching(place: Place, path: str) -> list[str]:
+def _matching(place: PlacedEntry, path: str) -> list[str]:
     if "*" in path:
         return list(filter(any_of((path,)).match, place.entry.resources))
     return [path] if place.entry.member(path) else []
 
 
-def text_of(place: Place, resource: str) -> str:
+def text_of(place: PlacedEntry, resource: str) -> str:
     """Without comments, and with continued lines joined."""
     # Only the names matter, and without its zero bytes UTF-16 spells them as UTF-8 does.
     text = place.entry.read_resource(resource).replace(b"\0", b"").decode("utf-8-sig", "ignore")

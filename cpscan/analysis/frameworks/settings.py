@@ -4,7 +4,7 @@ import re
 
 from cpscan.analysis.frameworks.resources import text_of
 from cpscan.analysis.frameworks.rules import Names
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.globs import any_of
 from cpscan.model.launch import Launch
 
@@ -14,7 +14,7 @@ _PROPERTY = re.compile(r"(?m)^[ \t]*([\w.-]+)[ \t]*[=:](.*)")
 class Settings:
     """Those of the launch line, and of the application's resources that `paths` match."""
 
-    def __init__(self, launch: Launch, application: list[Place], paths: Names) -> None:
+    def __init__(self, launch: Launch, application: list[PlacedEntry], paths: Names) -> None:
         self._given = {_relaxed(name): value for name, value in launch.vm.properties}
         self._stated: dict[str, set[str]] = {}
         self._words: set[str] = set()  # in the files that are not read as properties

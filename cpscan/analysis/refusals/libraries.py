@@ -9,7 +9,7 @@ from cpscan.analysis.refusals.candidate import Candidate
 from cpscan.analysis.refusals.program import Program, strings_in
 from cpscan.core.steps import Event
 from cpscan.formats.names import internal_name
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.refusal import (
     BackEnd,
     Generated,
@@ -53,7 +53,7 @@ def _class_of(program: Program, method: int) -> int:
 
 
 def _on_entering(
-    program: Program, known: KnownRefusal, methods: list[int], blamed: list[Place], *names: str, **operands: str
+    program: Program, known: KnownRefusal, methods: list[int], blamed: list[PlacedEntry], *names: str, **operands: str
 ) -> Candidate:
     classes = [_class_of(program, method) for method in methods]
     present = filter(None, map(program.place_of, known.present))
@@ -75,7 +75,7 @@ def _of_back_end(program: Program, known: KnownRefusal, test: BackEnd, methods: 
         yield _on_entering(program, known, methods, [bound, marked], test.marker)
 
 
-def _bound_by_slf4j(program: Program) -> Place | None:
+def _bound_by_slf4j(program: Program) -> PlacedEntry | None:
     """SLF4J 2 takes the first provider, and SLF4J 1 whichever copy of one class loads."""
     api = program.place_of("org/slf4j/LoggerFactory")
     if api is None or not api.entry.has_class(_SLF4J_SERVICE):
@@ -90,7 +90,7 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, found[0].split("."))) if found else ()
 
 
-def _version_of(place: Place | None) -> tuple[int, ...]:
+def _version_of(place: PlacedEntry | None) -> tuple[int, ...]:
     return _numbers(place.info.coordinate.version) if place and place.info.coordinate else ()
 
 
@@ -123,7 +123,7 @@ def _of_generated_code(
     runtime = _class_of(program, methods[0])
     found = _runtime_version(program, runtime, test)
     # The classes of one package in one entry are generated together, so one of them speaks for all.
-    packages: dict[tuple[Place, int], list[AtSite]] = {}
+    packages: dict[tuple[PlacedEntry, int], list[AtSite]] = {}
     for site in program.sites_using(set(methods)) if found else ():
         method = summary.method_of(site)
         user = _class_of(program, method)

@@ -12,7 +12,7 @@ from cpscan.core.hashing import hash_text, is_named
 from cpscan.core.summary import METHOD, SETS_PROPERTIES
 from cpscan.core.uses import sites_on
 from cpscan.formats.names import binary_name, internal_name, package_of
-from cpscan.loading.search_path import Place
+from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.errors import FormatError
 from cpscan.model.globs import any_of
 from cpscan.model.refusal import KnownRefusal
@@ -41,17 +41,17 @@ class Program:
         return Calls(self.table, method)
 
     @cached_property
-    def places(self) -> list[Place]:
+    def places(self) -> list[PlacedEntry]:
         return [place for place in self.engine.resource_order(self.loader) if not place.jdk]
 
-    def place_of(self, name: str) -> Place | None:
+    def place_of(self, name: str) -> PlacedEntry | None:
         return self.engine.find(self.loader, internal_name(name))
 
     def class_named(self, name: str) -> int | None:
         class_ = self.table.find(self.loader, internal_name(name))
         return class_ if class_ is not None and class_ >= 0 else None
 
-    def artifact(self, pattern: str) -> Place | None:
+    def artifact(self, pattern: str) -> PlacedEntry | None:
         """The first entry that is this `group:artifact`."""
         named = ((place, place.info.coordinate) for place in self.places)
         return next((place for place, name in named if name and fnmatchcase(name.module, pattern)), None)
@@ -120,7 +120,7 @@ class Program:
         return None if option in self.engine.launch.vm.add_opens else option
 
 
-def may_be_own(place: Place) -> bool:
+def may_be_own(place: PlacedEntry) -> bool:
     """An application's own jar comes first on its path."""
     return place.info.own or place.info.position == 1
 

@@ -12,7 +12,7 @@ from cpscan.inputs.builds import gradle_layout
 from cpscan.inputs.builds.pom import Pom, aggregator_of, reactor, read_pom
 from cpscan.inputs.text import read_text
 from cpscan.inputs.xml import text_of
-from cpscan.model.launch import Build, Dependency, Element, Location
+from cpscan.model.launch import Build, Dependency, Location, PathElement
 
 _SECTIONS = ("dependencies", "profiles/profile/dependencies")
 
@@ -32,7 +32,7 @@ def module_of(node: str) -> str:
 class BuildFiles:
     """The files of one module's build. Each is read when it is first needed."""
 
-    def __init__(self, build: Build, path: Sequence[Element]) -> None:
+    def __init__(self, build: Build, path: Sequence[PathElement]) -> None:
         self.build, self._path = build, path
         self._read_pom = cache(read_pom)
 
@@ -78,7 +78,7 @@ class BuildFiles:
     def _reactor(self) -> dict[str, Pom]:
         return {pom.name: pom for pom in reactor(aggregator_of(self._pom))} if self._pom else {}
 
-    def _pom_of(self, element: Element) -> Pom | None:
+    def _pom_of(self, element: PathElement) -> Pom | None:
         if not (coordinate := element.coordinate):
             return None
         beside = os.path.join(os.path.dirname(element.path), f"{coordinate.artifact}-{coordinate.version}.pom")

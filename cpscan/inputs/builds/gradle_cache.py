@@ -14,7 +14,7 @@ from cpscan.inputs.builds.pom import read_xml
 from cpscan.inputs.coordinates import coordinate_of, from_repository
 from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 
 class _File(msgspec.Struct):
@@ -31,11 +31,11 @@ class _Metadata(msgspec.Struct):
     variants: list[_Variant] = []
 
 
-def library(file: str, node: str | None) -> Element:
+def library(file: str, node: str | None) -> PathElement:
     coordinate, cached = coordinate_of(node), from_repository(file)
     if coordinate and cached and cached.version == coordinate.version:
         coordinate = replace(coordinate, classifier=cached.classifier)
-    return Element(os.path.realpath(file), coordinate, node=node)
+    return PathElement(os.path.realpath(file), coordinate, node=node)
 
 
 def may_hold_classes(file: str) -> bool:

@@ -14,9 +14,9 @@ from cpscan.inputs.builds.gradle_log import SIBLING
 from cpscan.inputs.builds.gradle_versions import Spelling, code_of, spellings
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.launch import Dependency, Location
+from cpscan.model.phrases import some
 from cpscan.model.plan import Step
 from cpscan.model.releases import is_bom_of, is_newer, same_publisher
-from cpscan.model.words import some
 
 _SPRINGS_PLUGIN = re.compile(r"io\.spring\.dependency-management|spring\.dependency\.management")
 _BOM = re.compile(r".*(?::|[:-](?:bom|dependencies|platform))")

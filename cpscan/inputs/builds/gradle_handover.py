@@ -16,7 +16,7 @@ from cpscan.inputs.builds.gradle_report import File, Project
 from cpscan.inputs.builds.maven_repository import local_repository
 from cpscan.inputs.context import Context
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 
 _SIGN = re.compile(r'\s*\{\s*"cpscanScript"\s*:\s*"(\w*)"')
 _HEADING = "// Written by `cpscan gradle-script`. Write it again instead of editing it.\n"
@@ -86,6 +86,6 @@ class _DescribedOutputs(BuildOutputs):
         super().__init__(projects)
         self._described = {None, *(SIBLING + project.path for project in projects)}
 
-    def elements(self, files: Iterable[File]) -> list[Element]:
+    def elements(self, files: Iterable[File]) -> list[PathElement]:
         found = super().elements(files)
         return [library(x.path, x.node) if x.own and x.node not in self._described else x for x in found]

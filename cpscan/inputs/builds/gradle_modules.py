@@ -14,7 +14,7 @@ from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import choose, flat
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Build, Dependency, Element, Launch
+from cpscan.model.launch import Build, Dependency, Launch, PathElement
 from cpscan.model.request import Request
 
 CONFIGURATIONS = {"runtime": "runtimeClasspath", "compile": "compileClasspath", "test": "testRuntimeClasspath"}
@@ -155,7 +155,7 @@ class GradleBuild:
             gradle_layout.awaits_generator(folder, source_set),
         )
 
-    def _elements(self, node: str) -> list[Element] | None:
+    def _elements(self, node: str) -> list[PathElement] | None:
         if coordinate := coordinate_of(node):
             jars = self.cache.jars(coordinate)
             return None if jars is None else [library(jar, node) for jar in jars]
@@ -167,14 +167,14 @@ class GradleBuild:
             return []  # a platform
         return [outputs.output(x, node) for x in outputs.jar_or_folders(jar or folders[0], folders)]
 
-    def _variants(self, path: str) -> list[Element]:
+    def _variants(self, path: str) -> list[PathElement]:
         """The text does not say which feature variants are meant, so the classes of all may satisfy a reference."""
         if not (folder := self.layout.folder(path)):
             return []
         names = gradle_layout.other_source_sets(folder)
         return [outputs.output(x) for name in names for x in gradle_layout.output_folders(folder, name)]
 
-    def _compile_only(self, path: str) -> list[Element] | None:
+    def _compile_only(self, path: str) -> list[PathElement] | None:
         """None if the report does not tell, or they are not all on disk."""
         project = self.projects.get(path)
         sections = [project.section_for(x) for x in ("compileClasspath", self.configuration)] if project else []

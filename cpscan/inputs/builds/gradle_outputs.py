@@ -12,7 +12,7 @@ from cpscan.inputs.builds.gradle_log import SIBLING
 from cpscan.inputs.builds.gradle_report import File, Project, SourceSet
 from cpscan.inputs.coordinates import coordinate_of
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 
 class _Maker(NamedTuple):
@@ -29,10 +29,10 @@ class BuildOutputs:
                 for file in filter(None, [*source_set.folders, source_set.jar]):
                     self._makers.setdefault(file, _Maker(project, source_set))
 
-    def elements(self, files: Iterable[File]) -> list[Element]:
+    def elements(self, files: Iterable[File]) -> list[PathElement]:
         return list(dict.fromkeys(element for file in files for element in self._elements(file)))
 
-    def compile_only(self, files: list[File]) -> list[Element]:
+    def compile_only(self, files: list[File]) -> list[PathElement]:
         """What the source sets behind these files compile against and do not ship."""
         source_sets = {id(x): x for file in files for x in self._source_sets(file)}
         found = []
@@ -63,7 +63,7 @@ class BuildOutputs:
         project = self._projects.get(file.project or "") if file.node else None
         return [x for x in project.source_sets if x.name == "main"] if project else []
 
-    def _elements(self, file: File) -> Iterator[Element]:
+    def _elements(self, file: File) -> Iterator[PathElement]:
         if maker := self._makers.get(file.file):
             coordinate = coordinate_of(maker.project.coordinate) if file.node else None
             coordinate = coordinate and replace(coordinate, classifier=maker.source_set.classifier)

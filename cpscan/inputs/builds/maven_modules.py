@@ -24,7 +24,7 @@ from cpscan.inputs.xml import text_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Build, Dependency, Element, Launch
+from cpscan.model.launch import Build, Dependency, Launch, PathElement
 from cpscan.model.request import Request
 
 _JAR_TYPES = ("jar", "test-jar", "bundle", "maven-plugin", "ejb", "ejb-client")
@@ -108,7 +108,7 @@ class Reactor:
         tests = [layout.compilation(tests=True)] if self.request.scope == "test" else []
         return [*tests, layout.compilation()]
 
-    def _own(self, module: Module) -> list[Element]:
+    def _own(self, module: Module) -> list[PathElement]:
         return [
             outputs.output(classes)
             for compilation in self._compilations(module)
@@ -120,7 +120,7 @@ class Reactor:
     def _has_own_code(self) -> bool:
         return any(outputs.is_built(layout.classes()) for layout in self.layouts.values())
 
-    def _build_gaps(self, module: Module, shipped: list[Node], path: list[Element]) -> list[Gap]:
+    def _build_gaps(self, module: Module, shipped: list[Node], path: list[PathElement]) -> list[Gap]:
         """What is not built, or not built anew, of the module and of the siblings on its path."""
         siblings = [found for node in shipped if (found := self._sibling(node))]
         gaps = [x.gap for x in siblings if x.gap]
@@ -145,19 +145,19 @@ class Reactor:
         owner = next(owners, None)
         return owner.compilation(output, tests=tests) if owner else outputs.Compilation([], [output])
 
-    def _from_nodes(self, nodes: list[Node]) -> list[Element]:
+    def _from_nodes(self, nodes: list[Node]) -> list[PathElement]:
         found = [(node, self._element(node)) for node in nodes]
         self._refuse_absent(
             [str(node.coordinate) for node, element in found if not element and node.type in _JAR_TYPES]
         )
         return [element for _, element in found if element]
 
-    def _element(self, node: Node) -> Element | None:
+    def _element(self, node: Node) -> PathElement | None:
         if found := self._sibling(node):
             return found.element
         stated = node.file if node.file and node.type in _JAR_TYPES and os.path.exists(node.file) else None
         file = stated or find_jar(self.repository, node.coordinate)
-        return Element(os.path.realpath(file), node.coordinate, node=str(node.coordinate)) if file else None
+        return PathElement(os.path.realpath(file), node.coordinate, node=str(node.coordinate)) if file else None
 
     def _sibling(self, node: Node) -> Sibling | None:
         """None for a library, which another version of a module of this build is too."""
@@ -176,7 +176,7 @@ class Reactor:
             self._siblings[coordinate] = found
         return self._siblings[coordinate]
 
-    def _from_class_path(self, module: Module) -> list[Element]:
+    def _from_class_path(self, module: Module) -> list[PathElement]:
         path, missing = [], []
         for part in filter(is_library, module.class_path or []):
             file = part if os.path.exists(part) else relocate(part, self.repository) or self._in_source_tree(part)
@@ -186,7 +186,9 @@ class Reactor:
                 path.append(outputs.output(file))
             else:
                 coordinate = from_repository(file) or from_repository(part.replace("\\", "/"))
-                path.append(Element(paths.real_path(file), coordinate, node=str(coordinate) if coordinate else None))
+                path.append(
+                    PathElement(paths.real_path(file), coordinate, node=str(coordinate) if coordinate else None)
+                )
         self._refuse_absent(missing)
         return path
 
@@ -197,7 +199,7 @@ class Reactor:
         moved = [os.path.join(x, *steps[at:]) for x in self.folders for at in range(1, len(steps))]
         return next((f"{x}/target/{rest}" for x in [module, *moved] if os.path.isdir(x)), None) if target else None
 
-    def _unshipped(self, name: str, *, sibling: bool) -> list[Element | None]:
+    def _unshipped(self, name: str, *, sibling: bool) -> list[PathElement | None]:
         """None stands for what is unknown or not on disk. A sibling's optional dependencies do not come with it."""
         module = self.report.modules.get(name)
         if not module or (nodes := self._resolved(module)) is None:

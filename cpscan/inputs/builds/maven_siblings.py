@@ -10,12 +10,12 @@ from cpscan.inputs.builds.maven_layout import Layout
 from cpscan.inputs.builds.maven_nodes import Node
 from cpscan.inputs.builds.maven_repository import find_jar
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 
 @dataclass(frozen=True)
 class Sibling:
-    element: Element
+    element: PathElement
     compilation: outputs.Compilation | None = None  # what must be built and up to date for the element to be right
     gap: Gap | None = None
 

@@ -13,7 +13,7 @@ from cpscan.formats.names import binary_name, internal_name
 from cpscan.inputs.launches import amend, loader_of
 from cpscan.inputs.shading.ingredients import tree_of
 from cpscan.model.errors import FormatError
-from cpscan.model.launch import Build, Element, Launch
+from cpscan.model.launch import Build, Launch, PathElement
 
 _LINKAGE_ERRORS = {"java/lang/NoClassDefFoundError", "java/lang/LinkageError"}
 
@@ -83,12 +83,12 @@ def _outermost(name: str) -> str:
     return name.partition("$")[0]
 
 
-def _class_names(element: Element, archives: Archives) -> list[str]:
+def _class_names(element: PathElement, archives: Archives) -> list[str]:
     tree = tree_of(element.path, archives)
     return [name.removesuffix(".class") for name in tree.files if name.endswith(".class")] if tree else []
 
 
-def _classes(element: Element, archives: Archives) -> Iterator[_Class]:
+def _classes(element: PathElement, archives: Archives) -> Iterator[_Class]:
     if tree := tree_of(element.path, archives):
         for name in sorted(tree.files):
             try:

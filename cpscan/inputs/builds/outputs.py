@@ -12,7 +12,7 @@ from cpscan.inputs.deployed.package import Exploded, Package, Packed
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.errors import FormatError, InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 _SOURCE_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 # These may compile to no class.
@@ -32,8 +32,8 @@ class Compilation:
         return self.awaits_generator or has_sources(self.sources)
 
 
-def output(path: str, node: str | None = None, coordinate: Coordinate | None = None) -> Element:
-    return Element(os.path.realpath(path), coordinate, own=True, build_output=True, node=node)
+def output(path: str, node: str | None = None, coordinate: Coordinate | None = None) -> PathElement:
+    return PathElement(os.path.realpath(path), coordinate, own=True, build_output=True, node=node)
 
 
 def is_built(folder: str) -> bool:
@@ -128,18 +128,20 @@ def _files(folders: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
             yield from filter(os.path.isfile, named)  # an editor's lock file is a dangling link
 
 
-def unordered(path: Iterable[Element], label: str | None) -> list[Element]:
+def unordered(path: Iterable[PathElement], label: str | None) -> list[PathElement]:
     """The module's own classes lead in any case."""
     return [replace(x, unordered=label) if x.node or not x.own else x for x in path]
 
 
-def library_of(element: Element) -> str:
+def library_of(element: PathElement) -> str:
     """What is the same for all versions of a library, and for all forms of a sibling's output."""
     coordinate = element.coordinate
     return f"{coordinate.module}:{coordinate.classifier}" if coordinate else element.node or element.path
 
 
-def with_siblings(name: str, path: Sequence[Element], needs: Mapping[str, Sequence[Element]]) -> tuple[Element, ...]:
+def with_siblings(
+    name: str, path: Sequence[PathElement], needs: Mapping[str, Sequence[PathElement]]
+) -> tuple[PathElement, ...]:
     """What a module and its siblings compile against but do not ship: they are all own code."""
     # Another version of a library that is shipped would hide what the shipped one lacks.
     shipped = set(map(library_of, path))

@@ -10,8 +10,8 @@ from pathlib import Path
 from cpscan.inputs.builds.published import Published
 from cpscan.inputs.coordinates import coordinate_of
 from cpscan.model.coordinate import Coordinate
+from cpscan.model.phrases import count, some
 from cpscan.model.secrets import redact
-from cpscan.model.words import count, some
 
 _NOUNS = {"versions": "version list", "jar": "jar", "pom": "POM"}
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from cpscan.inputs import paths
 from cpscan.inputs.launches import UNNAMED, choose, flat
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 from cpscan.model.request import Request
 from cpscan.model.secrets import redact
 
@@ -52,7 +52,7 @@ def _classpaths(text: str) -> dict[str, list[str]]:
     return classpaths
 
 
-def _elements(parts: Iterable[str]) -> list[Element]:
+def _elements(parts: Iterable[str]) -> list[PathElement]:
     elements = []
     for part in parts:
         if part.startswith("${"):

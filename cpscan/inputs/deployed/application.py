@@ -4,7 +4,7 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import ear, quarkus, spring_boot, web
 from cpscan.inputs.deployed.package import Package
 from cpscan.inputs.launches import flat, run_by
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 
 
 def read_application(package: Package, context: Context) -> Launch | None:
@@ -17,11 +17,13 @@ def read_application(package: Package, context: Context) -> Launch | None:
     manifest = package.manifest()
     main = manifest.get("main-class", "")
     if main == quarkus.LAUNCHER:
-        return quarkus.with_quarkus_loader(run_by(main, [Element(package.path)]), context)
+        return quarkus.with_quarkus_loader(run_by(main, [PathElement(package.path)]), context)
     is_boot = spring_boot.LAUNCHER.fullmatch(main) or (
         (not library or "start-class" in manifest) and package.has("BOOT-INF/lib/")
     )
     # Under --provided, a Boot WAR is in a container.
     if is_boot and not (is_war and context.request.provided):
-        return spring_boot.with_boot_loader(flat([Element(package.path)], filter(None, [main])), package, main, context)
+        return spring_boot.with_boot_loader(
+            flat([PathElement(package.path)], filter(None, [main])), package, main, context
+        )
     return web.read_war(package, context) if is_war else None

@@ -13,7 +13,7 @@ from cpscan.inputs.deployed import spring_boot
 from cpscan.inputs.deployed.package import Exploded
 from cpscan.inputs.launches import amend, flat, loader_of, run_by
 from cpscan.model.artifact_names import without_version
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 
 _LAYER_INDEXES = ("BOOT-INF/layers.idx", "WEB-INF/layers.idx")
 _MOST_LAYERS = 32
@@ -48,7 +48,7 @@ def read_extracted(folder: str, context: Context) -> Launch | None:
     # A Dockerfile copies the layers into one folder, where the Class-Path finds them.
     merged = Layers(os.path.dirname(jar), layers)
     named = map(unquote, context.manifest(jar)["class-path"].split())
-    libraries = [Element(merged.entry(name)) for name in named if merged.has(name)]
+    libraries = [PathElement(merged.entry(name)) for name in named if merged.has(name)]
     return amend(_run(jar, libraries, context), follows_class_path=False) if libraries else None
 
 
@@ -66,8 +66,8 @@ def _sole_thin_jar(folders: Sequence[str], context: Context) -> str | None:
     return jar if is_thin_jar(jar, context) else None
 
 
-def _run(jar: str, libraries: Sequence[Element], context: Context) -> Launch:
-    return with_own_thin_jar(run_by(context.manifest(jar)["main-class"], [Element(jar), *libraries]), context)
+def _run(jar: str, libraries: Sequence[PathElement], context: Context) -> Launch:
+    return with_own_thin_jar(run_by(context.manifest(jar)["main-class"], [PathElement(jar), *libraries]), context)
 
 
 def _read_layers_with_launcher(layers: Sequence[str], context: Context) -> Launch | None:
@@ -78,7 +78,7 @@ def _read_layers_with_launcher(layers: Sequence[str], context: Context) -> Launc
     merged = Layers(with_launcher[0], layers)
     manifest = merged.manifest()
     main = manifest.get("main-class", "")
-    launch = spring_boot.with_boot_loader(flat([Element(merged.path)], filter(None, [main])), merged, main, context)
+    launch = spring_boot.with_boot_loader(flat([PathElement(merged.path)], filter(None, [main])), merged, main, context)
     return replace(launch, name=manifest.get("implementation-title") or "application")
 
 

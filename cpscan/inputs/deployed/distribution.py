@@ -12,7 +12,7 @@ from cpscan.inputs.launches import choose, flat, run_by
 from cpscan.inputs.settings_files import read_settings_text
 from cpscan.model.errors import FormatError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, VmOptions
+from cpscan.model.launch import Launch, PathElement, VmOptions
 
 _LIBRARIES = ("lib", "libs", "jars")
 _SCRIPT_SIZE = 1 << 20
@@ -68,7 +68,7 @@ def _read_script(file: str, roots: list[str]) -> Launch | None:
     except (OSError, FormatError):
         return None
     script = read_settings_text(file)
-    assigned: dict[bool, list[Element]] = {False: [], True: []}
+    assigned: dict[bool, list[PathElement]] = {False: [], True: []}
     for name, value in _PATH.findall(script):
         found = _resolve(value, roots)
         is_modules = name.upper() == "MODULE_PATH"
@@ -82,7 +82,7 @@ def _read_script(file: str, roots: list[str]) -> Launch | None:
     return run_by(main[1] if main else None, class_path, name=name)
 
 
-def _resolve(value: str, roots: list[str]) -> list[Element]:
+def _resolve(value: str, roots: list[str]) -> list[PathElement]:
     """Each element starts with a variable that stands for the distribution's folder or its library."""
     found = []
     for part in re.sub(r"""["']""", "", value).strip().split(":"):
@@ -93,5 +93,5 @@ def _resolve(value: str, roots: list[str]) -> list[Element]:
         if os.path.basename(path) == "*":
             found += paths.jars_in(paths.real_path(os.path.dirname(path)), path)
         elif path.endswith(".jar") or files.exists(path):
-            found.append(Element(paths.real_path(path)))
+            found.append(PathElement(paths.real_path(path)))
     return found

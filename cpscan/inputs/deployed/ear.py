@@ -9,7 +9,7 @@ from cpscan.inputs.deployed.web import misplaced_jars, web_loader
 from cpscan.inputs.xml import text_of
 from cpscan.model.artifact_names import without_version
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 
 DESCRIPTOR = "META-INF/application.xml"
 _EAR = "ear"
@@ -35,8 +35,8 @@ def read_ear(package: Package, context: Context) -> Launch:
     in_adapters = [rar.entry(name) for rar in adapters for name in rar.files("") if name.endswith(".jar")]
     label = f"{package.name}'s libraries"
     path = (
-        *(Element(package.entry(name), own=name in ejbs, unordered=label) for name in shared),
-        *(Element(jar, unordered=label) for jar in in_adapters),
+        *(PathElement(package.entry(name), own=name in ejbs, unordered=label) for name in shared),
+        *(PathElement(jar, unordered=label) for jar in in_adapters),
     )
     webapps = [web_loader(war, _EAR, name=name) for name, war in applications.items()]
     within = tuple(f"{name}/" for name in [*wars, *connectors, *clients])

@@ -8,7 +8,7 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import boot_extracted, jib, quarkus
 from cpscan.inputs.deployed.package import Exploded
 from cpscan.inputs.launches import run_by, with_gaps
-from cpscan.model.launch import Element, Launch
+from cpscan.model.launch import Launch, PathElement
 
 
 def read_layout(folder: str, context: Context) -> Launch | None:
@@ -26,7 +26,7 @@ def _read(folder: str, context: Context) -> Launch | None:
     # A build's output folder has quarkus-app in it, and a container's root has Jib's app.
     for root in (folder, paths.real_path("quarkus-app", folder)):
         if files.is_file(run_jar := paths.real_path(quarkus.RUN_JAR, root)):
-            return quarkus.with_quarkus_loader(run_by(quarkus.LAUNCHER, [Element(run_jar)]), context)
+            return quarkus.with_quarkus_loader(run_by(quarkus.LAUNCHER, [PathElement(run_jar)]), context)
     if jib.is_app_root(folder):
         return jib.read_app_root(folder)
     if files.is_file(os.path.join(folder, "app", jib.CLASS_PATH_FILE)):

@@ -11,7 +11,7 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded, Package, Packed
 from cpscan.inputs.launcher import Invocation
 from cpscan.inputs.settings_files import parse_properties, read_properties
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.secrets import redact
 
 _ARCHIVES = (".jar", ".zip")
@@ -47,7 +47,7 @@ class PropertiesLauncher:
         return (self._setting("loader.main", "start-class") or "").strip() or None
 
     @property
-    def path(self) -> list[Element]:
+    def path(self) -> list[PathElement]:
         """A name that leads to nothing is passed over by the launcher, and is kept here as a missing entry."""
         setting = self._setting("loader.path")
         names = [redact(name.strip()) for name in setting.split(",")] if setting else []  # a URL may hold a password
@@ -84,31 +84,31 @@ class PropertiesLauncher:
             elif files.is_file(file := paths.real_path(_without_scheme(place), self._cwd)):
                 yield read_properties(file)
 
-    def _elements(self, name: str) -> list[Element]:
+    def _elements(self, name: str) -> list[PathElement]:
         file, is_nested, inner = name.removeprefix("jar:file:").partition("!")
         if files.in_image(name):  # from ${user.dir}
             file, is_nested = name, ""
         path = paths.real_path(file, self._home)
         if is_nested and (archive := self._context.archive(path)):
-            whole = [] if inner.strip("/") else [Element(path)]
+            whole = [] if inner.strip("/") else [PathElement(path)]
             return _members(Packed(archive), inner.lstrip("/")) + whole
         found = []
         if files.is_folder(path) and name != "/":
-            found = [Element(path), *self._archives_under(path)]
+            found = [PathElement(path), *self._archives_under(path)]
         elif files.exists(path) and name.lower().endswith(_ARCHIVES):
-            found = [Element(path)]
+            found = [PathElement(path)]
         if not os.path.isabs(name) and self._package.path != self._home:
             found += _members(self._package, "" if name == "." else name)
-        return found or [Element(path)]
+        return found or [PathElement(path)]
 
-    def _archives_under(self, folder: str) -> list[Element]:
+    def _archives_under(self, folder: str) -> list[PathElement]:
         """Before Boot 3.2, the search goes only one folder down, and minds the letter case."""
         names = sorted(Exploded(folder).files(""), key=lambda name: name.split("/"))
         if self._is_since_3_2:
             archives = [name for name in names if name.lower().endswith(_ARCHIVES)]
         else:
             archives = [name for name in names if name.endswith(_ARCHIVES) and name.count("/") < 2]
-        return [Element(paths.real_path(name, folder)) for name in archives]
+        return [PathElement(paths.real_path(name, folder)) for name in archives]
 
 
 def _without_scheme(name: str) -> str:
@@ -125,9 +125,9 @@ def _cleaned(name: str) -> str:
     return name.removesuffix("/*").rstrip("/") + "/"
 
 
-def _members(package: Package, prefix: str) -> list[Element]:
+def _members(package: Package, prefix: str) -> list[PathElement]:
     """The folder of this name in a package, and the archives whose names start with it."""
     is_folder = prefix.endswith("/") and package.has(prefix)
-    folder = [Element(package.entry(prefix), own=prefix.endswith("-INF/classes/"))] if is_folder else []
+    folder = [PathElement(package.entry(prefix), own=prefix.endswith("-INF/classes/"))] if is_folder else []
     names = [name for name in package.files("") if name.startswith(prefix) and name.lower().endswith(_ARCHIVES)]
-    return folder + [Element(package.entry(name)) for name in names]
+    return folder + [PathElement(package.entry(name)) for name in names]

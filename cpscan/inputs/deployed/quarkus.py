@@ -14,7 +14,7 @@ from cpscan.inputs.deployed.package import Exploded
 from cpscan.inputs.launches import loader_of
 from cpscan.model.artifact_names import without_version
 from cpscan.model.errors import InputError
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 
 LAUNCHER = "io.quarkus.bootstrap.runner.QuarkusEntryPoint"
 RUN_JAR = "quarkus-run.jar"
@@ -33,7 +33,7 @@ def with_quarkus_loader(launch: Launch, context: Context) -> Launch:
     main, jars = _read_index(Exploded(root))
     rewritten = paths.real_path(_TRANSFORMED, root) if _TRANSFORMED in jars else None
     path = tuple(
-        Element(
+        PathElement(
             paths.real_path(jar, root),
             own=jar.startswith("app/"),
             rewritten_in=None if jar == _TRANSFORMED else rewritten,
@@ -60,7 +60,7 @@ def with_quarkus_loader(launch: Launch, context: Context) -> Launch:
     )
 
 
-def _rewritten_own_classes(path: Sequence[Element], context: Context) -> tuple[str, ...]:
+def _rewritten_own_classes(path: Sequence[PathElement], context: Context) -> tuple[str, ...]:
     """They have left the application's jar, and are entry points all the same."""
 
     def classes(jar: str | None) -> set[str]:

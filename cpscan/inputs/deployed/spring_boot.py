@@ -16,8 +16,8 @@ from cpscan.inputs.launches import amend, loader_of, with_gaps
 from cpscan.model.artifact_names import without_version
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec, Start
-from cpscan.model.words import some
+from cpscan.model.launch import Launch, LoaderSpec, PathElement, Start
+from cpscan.model.phrases import some
 
 LAUNCHER = re.compile(r"org\.springframework\.boot\.loader\.(?:launch\.)?(Jar|War|Properties)Launcher")
 _LOADER = "spring-boot"
@@ -39,7 +39,7 @@ def with_boot_loader(
         members = _in_zip_order(package, members)
     else:
         members = _in_index_order(members, _index(package, launcher, root))
-    path = [Element(package.entry(member), own=member == classes) for member in members]
+    path = [PathElement(package.entry(member), own=member == classes) for member in members]
     start = package.manifest().get("start-class")
     if by_properties:
         settings = PropertiesLauncher(package, launcher, invocation or _beside(package), launch.vm.properties, context)
@@ -70,11 +70,11 @@ def _beside(package: Package) -> Invocation:
     return Invocation([], paths.real_path("..", package.path) if isinstance(package, Packed) else package.path, {})
 
 
-def _is_here(element: Element) -> bool:
+def _is_here(element: PathElement) -> bool:
     return files.exists(element.path) or bool(split_nested(element.path)[0])
 
 
-def _unknown_launch_line(extra: list[Element]) -> Gap:
+def _unknown_launch_line(extra: list[PathElement]) -> Gap:
     absent = [os.path.basename(element.path) for element in extra if not _is_here(element)]
     cause = f"loader.path names {some(absent)}, which is not here" if absent else "a launch line may set loader.path"
     return Gap("unknown-loader", f"the application starts by PropertiesLauncher, and {cause}; give it with --command")

@@ -17,7 +17,7 @@ from cpscan.inputs.settings_files import read_properties, read_settings_text
 from cpscan.inputs.xml import Xml
 from cpscan.model.artifact_names import without_version
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
 
 BOOTSTRAP = "org.apache.catalina.startup.Bootstrap"
 COMMON = "common"
@@ -77,7 +77,7 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
         resources = Resources(contexts, lambda text: paths.real_path(_expand(text, settings), base), context)
         apis = namespaces or ["jakarta", "javax"]
         webapp = web_loader(package, loaders[-1].name, namespaces=apis, contexts=contexts, resources=resources)
-        webapp = replace(webapp, path=(*webapp.path, *map(Element, resources.absent)))
+        webapp = replace(webapp, path=(*webapp.path, *map(PathElement, resources.absent)))
         if webapp.path:
             launch = replace(
                 container, name=without_version(name), application=WEBAPP, misplaced=misplaced_jars(package)
@@ -105,18 +105,18 @@ def _expand(text: str, settings: Mapping[str, str]) -> str:
     return re.sub(r"\$\{([^}]+)\}", lambda found: settings.get(found[1], found[0]), text)
 
 
-def _repositories(key: str, settings: Mapping[str, str]) -> tuple[Element, ...]:
+def _repositories(key: str, settings: Mapping[str, str]) -> tuple[PathElement, ...]:
     """Tomcat passes over a folder that is not there; a jar that is named and absent is worth a finding."""
-    found: dict[str, Element] = {}
+    found: dict[str, PathElement] = {}
     for item in re.findall(r'"[^"]*"|[^,"\s][^,]*', _expand(settings.get(key, ""), settings)):
         path = paths.real_path(item.strip().strip('"').removeprefix("file:"), settings["catalina.base"])
         if path.endswith("*.jar"):
             folder = os.path.dirname(path)
             for name in paths.listing(folder):
                 if name.lower().endswith(".jar") and files.is_file(jar := paths.real_path(name, folder)):
-                    found.setdefault(jar, Element(jar, unordered=path))
+                    found.setdefault(jar, PathElement(jar, unordered=path))
         elif path.endswith(".jar") or files.is_folder(path):
-            found.setdefault(path, Element(path))
+            found.setdefault(path, PathElement(path))
     return tuple(found.values())
 
 

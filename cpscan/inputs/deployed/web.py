@@ -13,8 +13,8 @@ from cpscan.inputs.deployed.web_xml import WEB_XML, web_classes
 from cpscan.inputs.xml import Xml
 from cpscan.model.artifact_names import without_version
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Element, Launch, LoaderSpec
-from cpscan.model.words import some
+from cpscan.model.launch import Launch, LoaderSpec, PathElement
+from cpscan.model.phrases import some
 
 WEBAPP = "webapp"
 MARKS = (CLASSES, LIB, WEB_XML)
@@ -49,17 +49,17 @@ def web_loader(
     return replace(loader, delegation="webapp", parent_first=container_first(*namespaces))
 
 
-def _path(package: Package, label: str, resources: Resources | None) -> list[Element]:
+def _path(package: Package, label: str, resources: Resources | None) -> list[PathElement]:
     """StandardRoot's order: the jars of every mount come between WEB-INF/classes and the classes mounted after it."""
     main = Mounts()
     main.add(package)
     before, after = (resources.before, resources.after) if resources else (Mounts(), Mounts())
-    jars: dict[str, Element] = {}
+    jars: dict[str, PathElement] = {}
     for mounts, group in ((before, f"PreResources of {label}"), (main, label), (after, f"PostResources of {label}")):
         for name, jar in mounts.jars.items():
-            jars.setdefault(name, Element(jar, unordered=group))  # a jar hides a later one of its name
-    first = [Element(folder, own=True) for folder in (*before.classes, *main.classes)]
-    last = [Element(folder, own=True) for folder in after.classes]
+            jars.setdefault(name, PathElement(jar, unordered=group))  # a jar hides a later one of its name
+    first = [PathElement(folder, own=True) for folder in (*before.classes, *main.classes)]
+    last = [PathElement(folder, own=True) for folder in after.classes]
     return [*first, *jars.values(), *last]
 
 

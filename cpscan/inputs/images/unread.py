@@ -9,7 +9,7 @@ from cpscan.formats import files
 from cpscan.inputs.launches import with_gaps
 from cpscan.model.gap import Gap
 from cpscan.model.launch import NESTED, Launch
-from cpscan.model.words import some
+from cpscan.model.phrases import some
 
 # Where Jetty, Tomcat, WildFly, Liberty, Payara and TomEE look for applications.
 _DEPLOYED = re.compile(

@@ -7,11 +7,11 @@ from cpscan.inputs.builds.gradle_report import Shadow
 from cpscan.inputs.shading.ingredients import tree_of
 from cpscan.inputs.shading.patterns import is_selected
 from cpscan.inputs.shading.recipe import Recipe, merged_by
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.merge import Language, Relocation
 
 
-def recipe_of(shadow: Shadow, bundled: Sequence[Element], language: Language, archives: Archives) -> Recipe:
+def recipe_of(shadow: Shadow, bundled: Sequence[PathElement], language: Language, archives: Archives) -> Recipe:
     merged = merged_by(shadow.transformers)
     drops_duplicates_first = shadow.duplicates == "EXCLUDE"
     if drops_duplicates_first and merged and shadow.has_copy_actions:
@@ -33,7 +33,7 @@ def recipe_of(shadow: Shadow, bundled: Sequence[Element], language: Language, ar
     )
 
 
-def _automatic(prefix: str | None, bundled: Sequence[Element], archives: Archives) -> list[Relocation]:
+def _automatic(prefix: str | None, bundled: Sequence[PathElement], archives: Archives) -> list[Relocation]:
     """One for each package of the dependencies."""
     if prefix is None:
         return []

@@ -17,7 +17,7 @@ from cpscan.formats.tree import Tree
 from cpscan.inputs.service_files import SERVICES, providers_in, service_of
 from cpscan.inputs.shading.relocation import Relocator
 from cpscan.model.errors import FormatError, LimitError
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 SIGNATURE = re.compile(r"(?i)META-INF/[^/]+\.(?:SF|RSA|DSA|EC)")
 # The merged jar has a manifest of its own. What a dependency's says of seals, signers and other jars is lost.
@@ -39,7 +39,7 @@ def versioned_classes(files: Sequence[str]) -> list[str]:
 
 
 class Ingredient:
-    def __init__(self, element: Element, tree: Tree, kept: Sequence[str], relocator: Relocator) -> None:
+    def __init__(self, element: PathElement, tree: Tree, kept: Sequence[str], relocator: Relocator) -> None:
         """`kept` are the files that the filters let in."""
         self.element, self.tree, self._relocator = element, tree, relocator
         self.kept = [name for name in kept if not _LEFT_BEHIND.fullmatch(name)]

@@ -9,18 +9,18 @@ from cpscan.inputs.shading.patterns import is_selected
 from cpscan.inputs.shading.recipe import Recipe, merged_by
 from cpscan.inputs.xml import Xml, text_of
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.merge import Relocation
 
 
-def recipe_of(layout: Layout, settings: Xml, path: Sequence[Element]) -> Recipe:
+def recipe_of(layout: Layout, settings: Xml, path: Sequence[PathElement]) -> Recipe:
     """`settings` is the configuration of the plugin's execution."""
     group, _, artifact = layout.pom.name.partition(":")
     module = Coordinate(group, artifact, text_of(layout.pom.root, "version"))
     filters = {x.path: _filters(settings, x.coordinate or module) for x in path}
     dropped = tuple(_dropped_by_transformers(settings))
 
-    def keeps(element: Element, name: str) -> bool:
+    def keeps(element: PathElement, name: str) -> bool:
         return not name.endswith(dropped) and all(is_selected(name, *x) for x in filters[element.path])
 
     transformers = settings.findall("transformers/*")

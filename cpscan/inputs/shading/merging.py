@@ -20,7 +20,7 @@ from cpscan.inputs.shading.losses import Losses
 from cpscan.inputs.shading.recipe import Recipe
 from cpscan.inputs.shading.relocation import Relocator
 from cpscan.model.gap import Gap
-from cpscan.model.launch import NESTED, Element, Launch
+from cpscan.model.launch import NESTED, Launch, PathElement
 from cpscan.model.merge import Merge
 
 
@@ -65,7 +65,7 @@ def _stale(jar: str, launch: Launch, recipe: Recipe) -> list[Gap]:
 
 
 def _ingredients(recipe: Recipe, relocator: Relocator, built: Tree | None, context: Context) -> list[Ingredient]:
-    def keeps(element: Element, name: str) -> bool:
+    def keeps(element: PathElement, name: str) -> bool:
         if built and recipe.minimizes and name.endswith(".class") and not element.own:
             return recipe.keeps(element, name) and built.has(relocator.member(name))
         return recipe.keeps(element, name)

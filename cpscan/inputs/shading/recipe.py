@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 from cpscan.model.merge import Language, Relocation
 
 SERVICE_FILES = "META-INF/services/**"
@@ -36,8 +36,8 @@ class Recipe:
     language: Language
     jar: str
     command: str  # it builds the jar
-    bundled: Sequence[Element]  # of two copies of a file, the one in the earlier entry is kept
-    keeps: Callable[[Element, str], bool]  # whether the filters let a file of an entry in
+    bundled: Sequence[PathElement]  # of two copies of a file, the one in the earlier entry is kept
+    keeps: Callable[[PathElement, str], bool]  # whether the filters let a file of an entry in
     relocations: Sequence[Relocation]
     merged: Sequence[str] | None  # patterns of what the transformers merge; None if only the built jar can tell
     minimizes: bool

@@ -3,8 +3,8 @@
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.symbols import ApiModule
 from cpscan.loading.loaders import Loader
-from cpscan.loading.search_path import Place
-from cpscan.model.launch import Element, VmOptions
+from cpscan.loading.search_path import PlacedEntry
+from cpscan.model.launch import PathElement, VmOptions
 
 
 def add_java_8_api(boot: Loader, jdk: Jdk, vm: VmOptions) -> None:
@@ -12,7 +12,7 @@ def add_java_8_api(boot: Loader, jdk: Jdk, vm: VmOptions) -> None:
     module = jdk.modules[0] if jdk.release == 8 and jdk.modules else None
     if not isinstance(module, ApiModule) or not module.undocumented:
         return
-    api, rest = (Place(Element(module.path), entry) for entry in (module, module.undocumented))
+    api, rest = (PlacedEntry(PathElement(module.path), entry) for entry in (module, module.undocumented))
     for place in (api, rest):
         place.loader, place.jdk = boot.name, True
     # The JDK follows -Xbootclasspath/p and the endorsed jars, and precedes -Xbootclasspath/a.

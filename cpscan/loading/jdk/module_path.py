@@ -12,11 +12,11 @@ from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.layout import children
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.loading.services import service_files
 from cpscan.model.errors import FormatError
 from cpscan.model.flaws import ModuleRefusal, RefusalKind
-from cpscan.model.launch import Element
+from cpscan.model.launch import PathElement
 
 _KEYWORDS = """_ abstract assert boolean break byte case catch char class const continue default do double else enum
 extends false final finally float for goto if implements import instanceof int interface long native new null package
@@ -27,14 +27,14 @@ _RESERVED = frozenset(_KEYWORDS.split())
 
 class ModulePath:
     def __init__(self, paths: Iterable[str], scanner: Scanner, release: int) -> None:
-        self.modules: dict[str, Place] = {}
-        self.hidden: list[tuple[Place, Place]] = []  # a module, and a later one of its name
+        self.modules: dict[str, PlacedEntry] = {}
+        self.hidden: list[tuple[PlacedEntry, PlacedEntry]] = []  # a module, and a later one of its name
         self.skipped: list[Skipped] = []
         self.refusals: list[ModuleRefusal] = []
         for path in paths:
-            in_folder: dict[str, Place] = {}
+            in_folder: dict[str, PlacedEntry] = {}
             for candidate in _candidates(path):
-                place = scanner.open(Element(os.path.realpath(candidate)), release)
+                place = scanner.open(PathElement(os.path.realpath(candidate)), release)
                 if isinstance(place, Skipped):
                     self.skipped.append(place)
                     if place.kind != "absent":

@@ -12,16 +12,16 @@ from cpscan.loading.jdk.image import SystemModule
 from cpscan.loading.jdk.layout import Jdk
 from cpscan.loading.jdk.module_path import ModulePath, packages_of
 from cpscan.loading.scanner import Scanner
-from cpscan.loading.search_path import Place, Skipped
+from cpscan.loading.search_path import PlacedEntry, Skipped
 from cpscan.model.flaws import ModuleRefusal, RefusalKind
-from cpscan.model.launch import Element, VmOptions
+from cpscan.model.launch import PathElement, VmOptions
 
 _UNNAMED = "ALL-UNNAMED"
 
 
 class Module(NamedTuple):
     descriptor: ModuleDescriptor
-    places: list[Place]  # patches, then the module itself
+    places: list[PlacedEntry]  # patches, then the module itself
 
 
 class BootLayer:
@@ -32,7 +32,7 @@ class BootLayer:
         self.refusals = upgrade.refusals + path.refusals
         system = {}
         for entry in jdk.modules:
-            place = system[entry.descriptor.name] = Place(Element(entry.path), entry)
+            place = system[entry.descriptor.name] = PlacedEntry(PathElement(entry.path), entry)
             place.loader, place.module, place.jdk = entry.loader, entry.descriptor, True
         for name, place in [*upgrade.modules.items(), *path.modules.items()]:
             place.loader = system[name].loader if name in system else "app"
@@ -40,7 +40,7 @@ class BootLayer:
         self.hidden += [(system[name], place) for name, place in path.modules.items() if name in system]
         self._visible = {name: Module(x.module, [x]) for name, x in (path.modules | system).items() if x.module}
         for name, patches in vm.patch_modules:
-            self._patch(name, [scanner.open(Element(os.path.realpath(x)), jdk.release) for x in patches])
+            self._patch(name, [scanner.open(PathElement(os.path.realpath(x)), jdk.release) for x in patches])
         added = [name for name in vm.add_modules if not name.startswith("ALL-")]
         added += [vm.main_module] if vm.main_module else []
         if vm.limit_modules:
@@ -56,12 +56,12 @@ class BootLayer:
             else:
                 self._add_undocumented(descriptor, places)
 
-    def _add_undocumented(self, descriptor: ModuleDescriptor, places: list[Place]) -> None:
+    def _add_undocumented(self, descriptor: ModuleDescriptor, places: list[PlacedEntry]) -> None:
         """Sends the packages that a module cannot read to its stand-in, which no listing shows."""
         entry = places[-1].entry
         if not isinstance(entry, SystemModule) or entry.undocumented is None:
             return
-        rest = Place(Element(entry.path), entry.undocumented)
+        rest = PlacedEntry(PathElement(entry.path), entry.undocumented)
         rest.loader, rest.module, rest.jdk = entry.loader, entry.descriptor, True
         rest.java_release = self._jdk.release
         searched = Module(descriptor, [*places[:-1], rest])
@@ -69,12 +69,12 @@ class BootLayer:
             if self.owners[package].places is places:
                 self.owners[package] = searched
 
-    def _patch(self, name: str, opened: list[Place | Skipped]) -> None:
+    def _patch(self, name: str, opened: list[PlacedEntry | Skipped]) -> None:
         if name not in self._visible:
             return
         self.skipped += [patch for patch in opened if isinstance(patch, Skipped)]
         descriptor, places = self._visible[name]
-        patches = [patch for patch in opened if isinstance(patch, Place)]
+        patches = [patch for patch in opened if isinstance(patch, PlacedEntry)]
         added = packages_of(file for patch in patches for file in patch.entry.files)
         descriptor = replace(descriptor, packages=tuple(dict.fromkeys((*(descriptor.packages or ()), *added))))
         for patch in patches:
