@@ -4,6 +4,7 @@ from cpscan.analysis.providers import Providers
 from cpscan.analysis.skew import Skew
 from cpscan.core.classfile import ClassFile
 from cpscan.formats.names import java_member, package_of
+from cpscan.graph.dependencies import lost_versions
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.loading.jdk.removals import has_left, module_left_out
@@ -81,8 +82,7 @@ class Causes:
         if not (build and holder and holder.node and holder.coordinate):
             return None
         asker = failure.user.node if failure.user else None
-        lost = [edge for edge in build.dependencies if edge.target == holder.node and edge.requested]
-        for edge in sorted(lost, key=lambda edge: edge.source != asker):
+        for edge in sorted(lost_versions(build, holder.node), key=lambda edge: edge.source != asker):
             opened = edge.requested_path and self._scanner.open(
                 PathElement(edge.requested_path), self._engine.jdk.release
             )

@@ -49,9 +49,9 @@ class _Scan:
         return _Result(findings, analysis.has_entry_point if analysis.is_linked and analysis.entries else None)
 
 
-def analyse(session: Session, policy: Policy, rules: Collection[str]) -> list[Classpath]:
+def analyse(session: Session, policy: Policy) -> list[Classpath]:
     """Each classpath with its findings and the plan. Raises GapError where the application itself went unread."""
-    checked = check_all(session, policy, rules)
+    checked = check_all(session, policy)
     findings = (finding for classpath in checked.classpaths for finding in classpath.findings)
     if any(finding.remedies or (finding.throws and policy.grade(finding) != "info") for finding in findings):
         from cpscan.api.planning import with_plan  # slow to import
@@ -61,7 +61,8 @@ def analyse(session: Session, policy: Policy, rules: Collection[str]) -> list[Cl
     return [replace(x, findings=tuple(map(advisor.advise, x.findings))) for x, advisor in pairs]
 
 
-def check_all(session: Session, policy: Policy, rules: Collection[str]) -> Checked:
+def check_all(session: Session, policy: Policy) -> Checked:
+    rules = [rule for rule in policy.rules if rule != "banned"]  # the gate applies the bans
     engines = _engines(session)
     scan = _Scan(session, engines, policy.knowledge, rules)
     if reads_all_classes(rules):

@@ -7,21 +7,30 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from cpscan.api.analysis import check_all
 from cpscan.api.jar_changes import Opened, Pair, paired_entries
 from cpscan.api.lookup import winners
 from cpscan.api.queries import Progress, Target, prepare
 from cpscan.api.saved_report import read_saved
-from cpscan.api.scan import _with_bans, assess
+from cpscan.api.scan import assess, assess_without_plan
 from cpscan.api.session import Session
-from cpscan.gate.judging import baseline_keys, identities, judge, only_new
+from cpscan.gate.judging import baseline_keys, identities, only_new
 from cpscan.gate.policy import Policy
 from cpscan.model.comparison import compare
 from cpscan.model.errors import GapError, InputError
 from cpscan.model.finding import Finding, Severity
 from cpscan.model.identity import JDK, Artifacts
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import DEFAULTS, Diff, JarChange, Report, Settings, WinnerChange, entries_of, is_unread
+from cpscan.model.verdict import (
+    DEFAULTS,
+    Diff,
+    JarChange,
+    Report,
+    Settings,
+    WinnerChange,
+    entries_of,
+    is_unread,
+    without_findings,
+)
 
 _Scan = Callable[[Session, Policy], Report]
 
@@ -56,7 +65,7 @@ def diff(
     if is_change_of_jdk and read_saved(session.request, settings, policy):
         raise InputError("a saved report holds the findings on one JDK; to compare two JDKs, name the jars")
     try:
-        before = _side(session, settings, policy, _without_plan)
+        before = _side(session, settings, policy, assess_without_plan)
     except GapError as error:
         raise GapError(f"on the old side, {error}") from None
     _refuse_unread(before.report)
@@ -67,14 +76,6 @@ def _side(session: Session, settings: Settings, policy: Policy, scan: _Scan) -> 
     if saved := read_saved(session.request, settings, policy):
         return _Side(saved.report, set_aside=saved.set_aside)
     return _scanned(session, policy, scan)
-
-
-def _without_plan(session: Session, policy: Policy) -> Report:
-    """Nobody is going to mend the old side."""
-    classpaths = check_all(session, policy, [rule for rule in policy.rules if rule != "banned"]).classpaths
-    if policy.bans and "banned" in policy.rules:
-        classpaths = _with_bans(classpaths, session, policy)
-    return judge(classpaths, policy)
 
 
 def _scanned(session: Session, policy: Policy, scan: _Scan) -> _Side:
@@ -101,7 +102,7 @@ def _since(base: str, session: Session, policy: Policy) -> Diff:
         try:
             old_session.launches = base_side.with_todays_classes(revision, old_session.launches, session.launches)
             nothing = _Side(Report(classpaths=()))
-            before = _scanned(old_session, policy, _without_plan) if old_session.launches else nothing
+            before = _scanned(old_session, policy, assess_without_plan) if old_session.launches else nothing
         except (GapError, InputError) as error:
             raise type(error)(f"at {base}, {error}".replace(str(revision.copy), str(revision.checkout))) from None
         _refuse_unread(before.report)
@@ -116,7 +117,7 @@ def _since(base: str, session: Session, policy: Policy) -> Diff:
             is_own_version = finding.rule == "class-version" and not borrowed.isdisjoint(finding.entries)
             return (is_own_version and is_retargeted) or edits.brought(finding)
 
-        change = _compared(replace(before, report=_without(before.report, is_from_today)), after)
+        change = _compared(replace(before, report=without_findings(before.report, is_from_today)), after)
 
     # Today's classes were compiled against today's libraries. That they miss a member of the old ones is no fault.
     def is_artificial(finding: Finding) -> bool:
@@ -125,16 +126,9 @@ def _since(base: str, session: Session, policy: Policy) -> Diff:
     notice = f"{base} was not built: its libraries were checked under the working tree's own classes"
     return structs.replace(
         change,
-        old=_without(change.old, is_artificial),
+        old=without_findings(change.old, is_artificial),
         new=structs.replace(change.new, notices=(*change.new.notices, notice)),
     )
-
-
-def _without(report: Report, is_dropped: Callable[[Finding], bool]) -> Report:
-    def kept(classpath: Classpath) -> Classpath:
-        return structs.replace(classpath, findings=tuple(x for x in classpath.findings if not is_dropped(x)))
-
-    return structs.replace(report, classpaths=tuple(map(kept, report.classpaths)))
 
 
 def _compared(before: _Side, after: _Side) -> Diff:
@@ -156,8 +150,8 @@ def _compared(before: _Side, after: _Side) -> Diff:
     fixed = structs.replace(before.report, classpaths=tuple(_only_fixed(cp, news.get(key)) for key, cp in olds.items()))
     come = only_new(after.report, [identities(olds[key]) if key in olds else () for key in keys])
     return Diff(
-        old=_without(fixed, lambda finding: (finding.fingerprint, finding.severity) in after.set_aside),
-        new=_without(come, lambda finding: (finding.fingerprint, finding.severity) in before.set_aside),
+        old=without_findings(fixed, lambda finding: (finding.fingerprint, finding.severity) in after.set_aside),
+        new=without_findings(come, lambda finding: (finding.fingerprint, finding.severity) in before.set_aside),
         jars=tuple(jars),
         winners=tuple(moved),
     )

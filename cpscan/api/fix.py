@@ -34,7 +34,7 @@ from cpscan.model.launch import Launch
 from cpscan.model.phrases import some
 from cpscan.model.plan import Fix
 from cpscan.model.request import Request
-from cpscan.model.verdict import DEFAULTS, Settings, fails
+from cpscan.model.verdict import DEFAULTS, Settings, fails, least_failing
 
 log = logging.getLogger("cpscan")
 _NO_PROJECT = "the input is not a Maven or Gradle project, so there is no build to edit"
@@ -57,7 +57,7 @@ def fix(
         session = session.beside(replace(session.request, build_args=(*session.request.build_args, "--offline")))
     project = project_input(session.request, session.launches)
     tool = None if offline else _tool(project, session.request)
-    checked = check_all(session, policy, [rule for rule in policy.rules if rule != "banned"])
+    checked = check_all(session, policy)
     model = model_of(checked, policy, Repositories(published_for(session), tool))
     _refuse_unknown(keep, model.start)
     if not project:
@@ -84,7 +84,7 @@ def fix(
 
 
 def _search(trials: Trials, model: ModelTrials, policy: Policy, keep: Sequence[str]) -> tuple[Fix, State]:
-    fail_on = "error" if policy.fail_on == "never" else policy.fail_on
+    fail_on = least_failing(policy.fail_on)
 
     def is_problem(trouble: Trouble) -> bool:
         return trouble.finding.rule in policy.rules and fails(trouble.finding, fail_on)

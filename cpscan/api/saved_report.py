@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 from typing import NamedTuple
 
-from msgspec import Struct, ValidationError, convert, structs
+from msgspec import Struct, ValidationError, convert
 
 from cpscan.gate.catalogue import catalogue, described
 from cpscan.gate.policy import Policy
@@ -16,7 +16,7 @@ from cpscan.model.errors import InputError
 from cpscan.model.finding import Severity
 from cpscan.model.report import Classpath
 from cpscan.model.request import Request
-from cpscan.model.verdict import FailOn, Report, Settings, is_unread
+from cpscan.model.verdict import FailOn, Report, Settings, is_unread, without_findings
 
 _SCHEMA = 1
 _SIGN = re.compile(r'"classpaths"\s*:')
@@ -49,16 +49,13 @@ def read_saved(request: Request, settings: Settings, policy: Policy) -> Saved | 
     if settings.packs:
         raise InputError(f"the findings in {path} have their severities; give --pack to the scan that writes it")
     scan = _decoded(text, path)
-
-    def chosen(classpath: Classpath) -> Classpath:
-        findings = (x for x in classpath.findings if not settings.rules or x.rule in settings.rules or is_unread(x))
-        return structs.replace(classpath, findings=tuple(findings))
-
     report = Report(
-        classpaths=tuple(map(chosen, scan.classpaths)),
+        classpaths=scan.classpaths,
         fail_on=settings.fail_on or (policy.fail_on if scan.fail_on == "never" else scan.fail_on),
         rules=tuple(described(rule, policy.levels) for rule in catalogue()),
     )
+    if settings.rules:
+        report = without_findings(report, lambda x: x.rule not in settings.rules and not is_unread(x))
     if unknown := {finding.rule for finding in report.findings} - catalogue().keys():
         raise InputError(f"{path} has findings of the rule {min(unknown)}, which this cpscan does not know")
     return Saved(report, frozenset((held.fingerprint, held.severity) for held in scan.suppressed))

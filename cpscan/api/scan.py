@@ -7,10 +7,11 @@ from functools import partial
 
 from msgspec import structs
 
-from cpscan.api.analysis import analyse
+from cpscan.api.analysis import analyse, check_all
 from cpscan.api.lookup import class_names
 from cpscan.api.queries import Path, Progress, Target, prepare
 from cpscan.api.session import Session
+from cpscan.fixes.advice import Advisor
 from cpscan.formats.names import internal_name
 from cpscan.gate import bans
 from cpscan.gate import baseline as baselines
@@ -80,15 +81,17 @@ def _baseline(path: str | None, updating: bool) -> baselines.Baseline:
 
 def assess(session: Session, policy: Policy) -> Report:
     """A scan that knows of no baseline."""
-    rules = [rule for rule in policy.rules if rule != "banned"]
-    classpaths = analyse(session, policy, rules)
-    if policy.bans and "banned" in policy.rules:
-        classpaths = _with_bans(classpaths, session, policy)
-    return judge(classpaths, policy)
+    return judge(_with_bans(analyse(session, policy), session, policy), policy)
+
+
+def assess_without_plan(session: Session, policy: Policy) -> Report:
+    """For the old side of a diff, which nobody is going to mend."""
+    return judge(_with_bans(check_all(session, policy).classpaths, session, policy), policy)
 
 
 def _with_bans(classpaths: list[Classpath], session: Session, policy: Policy) -> list[Classpath]:
-    from cpscan.fixes.advice import Advisor
+    if not policy.bans or "banned" not in policy.rules:
+        return classpaths
 
     holders = {ban.package: class_names(session, bans.class_pattern(ban.package)) for ban in policy.bans if ban.package}
     result = []

@@ -1,4 +1,4 @@
-"""duplicate-definition: one name that two loaders each define. `loader_failures` has the cases that crash."""
+"""duplicate-definition: one name that two loaders each define. `linkage` has the cases that crash."""
 
 from collections.abc import Iterable, Iterator
 

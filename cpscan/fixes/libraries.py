@@ -117,4 +117,4 @@ class Libraries:
         for edge in self._launch.build.dependencies if self._launch.build else ():
             if target := coordinate_of(edge.target):
                 found[module_of(edge.source)][target.module] = edge.requested or target.version
-        return defaultdict(dict, found | {module: {} for module in self.by_module if module not in found})
+        return found

@@ -96,8 +96,8 @@ class Search:
     def _mend(self, trouble: Trouble, attempts: list[Attempt]) -> State | None:
         """Best first: a move that mends one thing and breaks another is followed up when simpler ones fail."""
         numbers = count()
-        first = _Branch(0, next(numbers), 0, len(self._open(trouble, self.state)), self.state, iter(()))
-        branches = [first._replace(moves=iter(self._moves(self.state, trouble)))]
+        open_count = len(self._open(trouble, self.state))
+        branches = [_Branch(0, next(numbers), 0, open_count, self.state, iter(self._moves(self.state, trouble)))]
         seen = {frozenset(self.state.changes)}
         followed: set[frozenset[str]] = set()
         while branches and self.has_trials_left and len(attempts) < _MOST_TRIALS[self._options.thorough]:

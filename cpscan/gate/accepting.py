@@ -10,7 +10,7 @@ from cpscan.model.comparison import compare, new_lesser_members
 from cpscan.model.finding import Severity
 from cpscan.model.identity import Identity
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Report, rank
+from cpscan.model.verdict import Report, least_failing, rank
 
 
 def checked(report: Report, owners: Sequence[Owner], sections: Mapping[str, Section]) -> Report:
@@ -23,7 +23,7 @@ def checked(report: Report, owners: Sequence[Owner], sections: Mapping[str, Sect
         f"the baseline was written with --fail-on {level}, so it holds no lesser finding; "
         f"to accept today's, run --update-baseline with --fail-on {report.fail_on}"
         for level in sorted(filter(None, levels))
-        if rank(level) > rank(_least_failing(report)) and not report.passed
+        if rank(level) > rank(least_failing(report.fail_on)) and not report.passed
     ]
     return structs.replace(report, notices=(*report.notices, *notices))
 
@@ -34,7 +34,7 @@ def updated(report: Report, owners: Sequence[Owner], sections: Mapping[str, Sect
     rules = {rule.id for rule in report.rules}
     keys = [own_key(owner, sections) for owner in owners]
     for classpath, owner, key, read_key in zip(report.classpaths, owners, keys, keys_to_read(owners, sections)):
-        level = _least_failing(report)
+        level = least_failing(report.fail_on)
         if own := sections.get(key):
             earlier = owner.localised(own.findings)
             # An update that leaves out --fail-on must not take away what a stricter gate relies on.
@@ -50,11 +50,6 @@ def updated(report: Report, owners: Sequence[Owner], sections: Mapping[str, Sect
 
 def _findings(sections: Mapping[str, Section], key: str) -> tuple[Identity, ...]:
     return sections[key].findings if key in sections else ()
-
-
-def _least_failing(report: Report) -> Severity:
-    """`--fail-on never` only keeps this run from failing. The file is for the runs that can."""
-    return "error" if report.fail_on == "never" else report.fail_on
 
 
 def _entries(

@@ -40,8 +40,10 @@ def order_is_guaranteed(winner: LoaderEntry, *others: LoaderEntry) -> bool:
 
 def short_name(path: str) -> str:
     """A jar's file name; for a folder, enough of its path to tell one module's `classes` from another's."""
-    if path.startswith("jrt:") or "." in os.path.basename(path):
-        return path if path.startswith("jrt:") else os.path.basename(path)
+    if path.startswith("jrt:"):
+        return path
+    if "." in os.path.basename(path):
+        return os.path.basename(path)
     parts = path.split("/")
     build = [n for n, part in enumerate(parts) if part in ("target", "build", "WEB-INF", "BOOT-INF")]
     return "/".join(parts[max(1, build[-1] - 1) :] if build and len(parts) - build[-1] < 5 else parts[-1:])

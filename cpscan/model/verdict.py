@@ -1,8 +1,9 @@
 """What the gate makes of the findings."""
 
+from collections.abc import Callable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cpscan.model.finding import SEVERITIES, Finding, Severity
 from cpscan.model.report import Classpath, ReportedEntry
@@ -35,6 +36,11 @@ def is_unread(finding: Finding) -> bool:
 
 def fails(finding: Finding, fail_on: FailOn) -> bool:
     return is_unread(finding) or (fail_on != "never" and rank(finding.severity) >= rank(fail_on))
+
+
+def least_failing(fail_on: FailOn) -> Severity:
+    """`never` only keeps this run from failing. A baseline or a fix is for the runs that can."""
+    return "error" if fail_on == "never" else fail_on
 
 
 def entries_of(classpath: Classpath) -> dict[str, ReportedEntry]:
@@ -122,6 +128,13 @@ class Report(Struct, frozen=True, kw_only=True):
     def __bool__(self) -> bool:
         """So that `assert cpscan.scan(...)` is a gate."""
         return self.passed
+
+
+def without_findings(report: Report, is_dropped: Callable[[Finding], bool]) -> Report:
+    def kept(classpath: Classpath) -> Classpath:
+        return structs.replace(classpath, findings=tuple(x for x in classpath.findings if not is_dropped(x)))
+
+    return structs.replace(report, classpaths=tuple(map(kept, report.classpaths)))
 
 
 class JarChange(Struct, frozen=True):

@@ -3,10 +3,8 @@
 from importlib import import_module
 from typing import Literal, get_args
 
-from msgspec.structs import replace
-
 from cpscan.model.errors import InputError
-from cpscan.model.verdict import Report
+from cpscan.model.verdict import Report, without_findings
 from cpscan.output.style import Style
 
 Format = Literal["text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html"]
@@ -20,15 +18,7 @@ def render(report: Report, format: Format = "text", *, verbose: bool = False) ->
     if format not in FORMATS:
         raise InputError(f"unknown format '{format}'; the valid ones are {', '.join(FORMATS)}")
     if format in _ALERTS and not verbose and report.fail_on != "info":
-        report = _without_info(report)
+        report = without_findings(report, lambda finding: finding.severity == "info")
     writer = import_module(f"{__name__}.{format}")  # loaded only when needed
     document: str = writer.scan(report, Style(verbose=verbose)) if format == "text" else writer.scan(report)
     return document
-
-
-def _without_info(report: Report) -> Report:
-    classpaths = (
-        replace(classpath, findings=tuple(finding for finding in classpath.findings if finding.severity != "info"))
-        for classpath in report.classpaths
-    )
-    return replace(report, classpaths=tuple(classpaths))

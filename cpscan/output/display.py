@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cpscan.model.verdict import file_name
 
@@ -21,6 +21,12 @@ def inert(text: str) -> str:
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def cut(lines: Sequence[str], most: int | None) -> list[str]:
+    """The first few, and then a line that counts the rest."""
+    shown = list(lines[:most])
+    return shown if len(shown) == len(lines) else [*shown, f"and {len(lines) - len(shown):,} more"]
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:

@@ -13,12 +13,8 @@ Row = tuple[str, str]
 
 _PACKAGE = re.compile(r"(?<![\w$.])(?:[a-z][a-z0-9_]*\.)+(?=[A-Z][\w$]*+(?!\())")
 _LONG_CHAIN = 100  # characters; past that, the packages are left out
-_EXPLAIN_THE_ORDER = (
-    "shadowed-class",
-    "shadowed-resource",
-    "service-provider",
-    "unreachable-jar",
-)  # in their own `why`
+# These rules do so in their own `why`.
+_EXPLAIN_THE_ORDER = ("shadowed-class", "shadowed-resource", "service-provider", "unreachable-jar")
 
 
 def headline(finding: Finding) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cpscan.model.phrases import count, size, some
 from cpscan.model.report import Answer, Classpath, LoaderInfo, Provenance, ReportedEntry
 from cpscan.model.verdict import RuleInfo, entries_of, file_name
-from cpscan.output.display import short_names
+from cpscan.output.display import cut, short_names
 from cpscan.output.gaps import gap_lines, merged_gaps
 from cpscan.output.overview import jdks
 from cpscan.output.style import PLAIN, Style, page
@@ -61,19 +61,15 @@ def provenances(found: Sequence[Provenance], style: Style = PLAIN) -> str:
         rows.append(("in", f"{provenance.classpath}, {where}" if several else where))
         if provenance.manifest_chain:
             rows.append(("named by", " -> ".join(map(file_name, provenance.manifest_chain))))
-        rows += _cut([("via", path) for path in provenance.dependency_paths], style)
+        rows += (("via", path) for path in cut(provenance.dependency_paths, style.most(8)))
         if provenance.reached_by:
             rows.append(("reached", " -> ".join(map(file_name, provenance.reached_by))))
-        rows += _cut([("used by", f"{file_name(path)}: {how}") for path, how in provenance.referrers], style)
+        referrers = [f"{file_name(path)}: {how}" for path, how in provenance.referrers]
+        rows += (("used by", referrer) for referrer in cut(referrers, style.most(8)))
         lines += [""] if lines else []
         lines += [style(entry.coordinate or file_name(entry.path), "strong"), *style.rows(rows)]
         lines += style.paragraph(provenance.verdict) if provenance.verdict else []
     return page(lines)
-
-
-def _cut(rows: list[tuple[str, str]], style: Style) -> list[tuple[str, str]]:
-    shown = rows[: style.most(8)]
-    return shown if shown == rows else [*shown, (rows[0][0], f"and {len(rows) - len(shown):,} more")]
 
 
 def _facts(entry: ReportedEntry) -> str:

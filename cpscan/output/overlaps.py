@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from cpscan.model.finding import Finding
 from cpscan.model.phrases import count
-from cpscan.output.overview import Item, Overview
+from cpscan.output.overview import SET_ASIDE, Item, Overview
 
 _RULES = ("shadowed-class", "duplicate-definition", "shadowed-resource", "version-conflict")
-_SET_ASIDE = {"baseline": "in the baseline", "ignore": "ignored"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Overlap:
 
 def overlaps(overview: Overview) -> Iterator[Overlap]:
     """With those that a baseline or an ignore accepts, since the jars overlap all the same."""
-    groups = [("", overview.items), *((label, overview.suppressed(by)) for by, label in _SET_ASIDE.items())]
+    groups = [("", overview.items), *((label, overview.suppressed(by)) for by, label in SET_ASIDE.items())]
     for label, items in groups:
         for item in items:
             if item.finding.rule in _RULES and len(item.finding.entries) > 1:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from cpscan.model.finding import SEVERITIES, Finding, Severity
 from cpscan.model.phrases import count
 from cpscan.model.report import Classpath
-from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, rank, urgency
+from cpscan.model.verdict import Fixed, Report, entries_of, fails, is_predicted, is_unread, least_failing, rank, urgency
 from cpscan.output.display import short_names
 from cpscan.output.gaps import merged_gaps, not_checked
 from cpscan.output.supersets import Supersets
 
+SET_ASIDE = {"baseline": "in the baseline", "ignore": "ignored"}
 _DOUBT = {"certain": 0, "likely": 1, None: 1, "possible": 2}
 _LEAST_FOR_A_COMMON_FIX = 3
 
@@ -114,7 +115,7 @@ class Overview:
         """`2 errors, 1 warning, 12 info`. A baseline holds only what can fail, so only that is known to be `new`."""
         if not new:
             return ", ".join(self._counts(SEVERITIES)) or "no findings"
-        least = rank("error" if self.report.fail_on == "never" else self.report.fail_on)
+        least = rank(least_failing(self.report.fail_on))
         lesser = self._counts(SEVERITIES[:least])
         if lesser and not self._counts(SEVERITIES[least:]):
             return ", ".join([f"no new {' or '.join(f'{x}s' for x in reversed(SEVERITIES[least:]))}", *lesser])
@@ -135,9 +136,7 @@ class Overview:
             text += f"; {count(predicted, 'failure')} predicted"
         if unread := sum(is_unread(item.finding) for item in self.items):
             text += f"; {count(unread, 'entry')} could not be read"
-        aside = {
-            label: len(self.suppressed(by)) for by, label in (("baseline", "in the baseline"), ("ignore", "ignored"))
-        }
+        aside = {label: len(self.suppressed(by)) for by, label in SET_ASIDE.items()}
         aside["fixed"] = len(self.fixed())
         if parts := [f"{number:,} {label}" for label, number in aside.items() if number]:
             text += f" ({', '.join(parts)})"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from cpscan.model.phrases import count, some
 from cpscan.model.plan import Attempt, Change, Fix, Plan
 from cpscan.model.verdict import Report, file_name
+from cpscan.output.display import cut
 from cpscan.output.evidence import Row
 from cpscan.output.places import repository_path
 from cpscan.output.style import PLAIN, Style, page
@@ -51,7 +52,7 @@ def _findings_and_plan(result: Fix, style: Style) -> Iterator[str]:
     else:
         yield from style.rows(_listed("fails", result.problems, most), "")
     for attempt in dict.fromkeys(result.attempts):
-        blockers = [("but", text) for _, text in _listed("", attempt.blocked_by, style.most(2))]
+        blockers = _listed("but", attempt.blocked_by, style.most(2))
         yield from style.rows([("tried", _attempt(attempt, style.most(3))), *blockers], "")
     for note in result.notes:
         yield from style.headed("note", "strong", note)
@@ -104,7 +105,4 @@ def _versions(changes: Sequence[Change], most: int | None) -> Iterator[str]:
 
 
 def _listed(label: str, texts: Sequence[str], most: int | None) -> Iterator[Row]:
-    shown = texts[:most]
-    yield from ((label, text) for text in shown)
-    if len(shown) < len(texts):
-        yield label, f"and {len(texts) - len(shown):,} more"
+    return ((label, text) for text in cut(texts, most))

@@ -11,6 +11,7 @@ from cpscan.model.verdict import Diff, Report
 from cpscan.output import plans
 from cpscan.output.causes import CauseWriter
 from cpscan.output.changes import diff_gaps, diff_summary, jar_change, winner_change
+from cpscan.output.display import cut
 from cpscan.output.evidence import headline
 from cpscan.output.gaps import gap_lines
 from cpscan.output.overview import Item, Overview, merged
@@ -82,11 +83,8 @@ def _ending(overview: Overview, gaps: Sequence[Gap], summary: str, style: Style)
 
 
 def _listing(label: str, role: str, texts: Sequence[str], style: Style, most: int = _LISTED) -> Iterator[str]:
-    shown = texts[: style.most(most)]
-    for text in shown:
+    for text in cut(texts, style.most(most)):
         yield from style.headed(label, role, text)
-    if len(shown) < len(texts):
-        yield from style.headed(label, role, f"and {len(texts) - len(shown):,} more")
 
 
 def _plan_and_findings(overview: Overview, style: Style, room: int) -> list[str]:
