@@ -103,10 +103,12 @@ def scan(
       cpscan scan --baseline cpscan-baseline.json --update-baseline
       cpscan scan -o sarif=cpscan.sarif -o html=cpscan.html
     """
-    files = _output_files(output or (), [*request.inputs, request.loaders, settings.config, baseline])
+    read = [*request.inputs, *request.provided, request.loaders, request.loaded, settings.config, baseline]
+    _output_files(output or (), read)  # first, so that a bad option does not wait for a long scan
     with console.progress_bar() as progress:
         settings = structs.replace(settings, **gate)
         report = cpscan.scan(request, settings, baseline=baseline, update_baseline=update_baseline, progress=progress)
+    files = _output_files(output or (), [report.config, report.baseline])  # the scan may have found these by itself
     try:
         for path, its_format in files.items():
             console.save(render(report, its_format, verbose=verbose), path)
@@ -130,10 +132,11 @@ def _output_files(options: Sequence[str], read: Sequence[str | None]) -> dict[Pa
         format, _, path = option.partition("=")
         if format not in FORMATS or not path:
             raise InputError(f"--output takes FORMAT=FILE, not '{option}'; the formats are {', '.join(FORMATS)}")
+        path = os.path.expanduser(path)
         if os.path.realpath(path) in taken:
             raise InputError(f"--output {option}: this run already uses that file")
         taken.add(os.path.realpath(path))
-        files[Path(os.path.expanduser(path))] = format
+        files[Path(path)] = format
     return files
 
 

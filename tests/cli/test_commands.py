@@ -221,3 +221,16 @@ def test_bad_usage_exits_2_with_a_message(cli, line, message):
     assert outcome.status == 2
     assert message in outcome.err
     assert "internal error" not in outcome.err
+
+
+@pytest.mark.parametrize("file", ["cpscan.toml", "accepted.json", "~/accepted.json", "loaded.log"])
+def test_a_report_is_not_written_over_a_file_that_the_scan_reads(cli, file, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("cpscan.toml").write_text('baseline = "accepted.json"\n')
+    Path("loaded.log").write_text("[0.031s][info][class,load] shop.Main source: file:app.jar\n")
+    assert cli("scan", "app.jar", "--update-baseline").status == 0
+    before = Path(file).expanduser().read_bytes()
+    outcome = cli("scan", "app.jar", "--loaded", "loaded.log", "-o", f"json={file}")
+    assert outcome.status == 2
+    assert "already uses that file" in outcome.err
+    assert Path(file).expanduser().read_bytes() == before
