@@ -104,11 +104,13 @@ def scan(
       cpscan scan -o sarif=cpscan.sarif -o html=cpscan.html
     """
     read = [*request.inputs, *request.provided, request.loaders, request.loaded, settings.config, baseline]
+    read += settings.packs
     _output_files(output or (), read)  # first, so that a bad option does not wait for a long scan
     with console.progress_bar() as progress:
         settings = structs.replace(settings, **gate)
         report = cpscan.scan(request, settings, baseline=baseline, update_baseline=update_baseline, progress=progress)
-    files = _output_files(output or (), [report.config, report.baseline])  # the scan may have found these by itself
+    jars = [entry.path for classpath in report.classpaths for loader in classpath.loaders for entry in loader.entries]
+    files = _output_files(output or (), [report.config, report.baseline, *jars])  # the scan found these by itself
     try:
         for path, its_format in files.items():
             console.save(render(report, its_format, verbose=verbose), path)

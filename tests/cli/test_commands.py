@@ -223,7 +223,9 @@ def test_bad_usage_exits_2_with_a_message(cli, line, message):
     assert "internal error" not in outcome.err
 
 
-@pytest.mark.parametrize("file", ["cpscan.toml", "accepted.json", "~/accepted.json", "loaded.log"])
+@pytest.mark.parametrize(
+    "file", ["cpscan.toml", "accepted.json", "~/accepted.json", "loaded.log", "lib/textkit-2.3.jar"]
+)
 def test_a_report_is_not_written_over_a_file_that_the_scan_reads(cli, file, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     Path("cpscan.toml").write_text('baseline = "accepted.json"\n')
