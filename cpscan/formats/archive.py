@@ -13,7 +13,6 @@ from cpscan.formats.image_files import ImageFiles
 from cpscan.formats.manifest import MANIFEST
 from cpscan.formats.source import Memory, Slice, Source
 from cpscan.formats.zip_directory import DAMAGED, DEFLATED, Directory
-from cpscan.formats.zip_directory import STORED as STORED
 from cpscan.formats.zip_end import CENTRAL_SIGNATURE, find_end
 from cpscan.formats.zip_members import MemberReader
 from cpscan.model.errors import FormatError, LimitError
@@ -101,7 +100,8 @@ class Archive:
 
     def reader(self, members: int = 1) -> MemberReader:
         """For reading about so many members."""
-        return MemberReader(self.source, self.directory, self.path, _READ_AHEAD * (members >= _WORTH_READING_AHEAD))
+        read_ahead = _READ_AHEAD if members >= _WORTH_READING_AHEAD else 0
+        return MemberReader(self.source, self.directory, self.path, read_ahead)
 
     def nested(self, name: str) -> "Archive":
         path, row = f"{self.path}{NESTED}{name}", self.rows[name]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from cpscan.formats import files
 from cpscan.model.errors import InputError
-from cpscan.model.launch import PathElement
+from cpscan.model.launch import NESTED, PathElement
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _OTHER_ROOT = re.compile(r"/proc/\d+/root(?=/)")
@@ -66,6 +66,11 @@ def _resolve_under(root: str, path: str) -> str:
 def real_paths(text: str, cwd: str) -> tuple[str, ...]:
     """A path in which nothing expands wildcards and an empty element means nothing."""
     return tuple(real_path(part, cwd) for part in split_path(text, cwd) if part)
+
+
+def is_here(entry: str) -> bool:
+    """What lies in an archive was found there by the archive's reader."""
+    return NESTED in files.as_seen(entry) or files.exists(entry)
 
 
 def listing(folder: str) -> list[str]:

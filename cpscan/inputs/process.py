@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 
 from cpscan.inputs import paths
+from cpscan.inputs.deployed.web import WEBAPP
 from cpscan.inputs.installed_jdks import home_of
 from cpscan.inputs.launcher import Invocation
 from cpscan.model.errors import InputError
@@ -25,7 +26,7 @@ class Process:
         named = [x.path.partition(NESTED)[0] for loader in launch.loaders for x in loader.path]
         named += [*launch.vm.boot_append, *launch.vm.module_path]
         # A container's open files belong to all of its applications.
-        others = [] if launch.application == "webapp" else list(self.open_archives)
+        others = [] if launch.application == WEBAPP else list(self.open_archives)
         return tuple(filter(self._has_changed, dict.fromkeys([*named, *others])))
 
     def _has_changed(self, path: str) -> bool:

@@ -25,10 +25,11 @@ from cpscan.model.secrets import redact
 
 _MAVEN_FILES = ("pom.xml",)
 _GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
+BUILD_FILES = _MAVEN_FILES + _GRADLE_FILES
 
 
 def is_project(folder: str) -> bool:
-    return _holds(folder, _MAVEN_FILES + _GRADLE_FILES)
+    return _holds(folder, BUILD_FILES)
 
 
 def read_input(given: str, context: Context, *, sole: bool) -> list[Launch]:
@@ -100,7 +101,7 @@ def _read_deployed(folder: str, context: Context, environment: Mapping[str, str]
 
 def _read_file(given: str, path: str, context: Context, *, sole: bool) -> list[Launch]:
     name = os.path.basename(given)
-    if name in _MAVEN_FILES + _GRADLE_FILES:
+    if name in BUILD_FILES:
         return _read_project(os.path.dirname(path), context, maven=name in _MAVEN_FILES)
     if name.lower().endswith((".war", ".ear")):
         package = open_package(path, context)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from cpscan.formats import files
+from cpscan.formats.names import internal_name
 from cpscan.inputs import launcher, paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed import quarkus, spring_boot, tomcat
@@ -60,5 +61,5 @@ def _boot_package(launch: Launch, main: str, context: Context) -> Package | None
             packages.append(Packed(archive))
         elif files.is_folder(element.path):
             packages.append(Exploded(element.path))
-    marks = ("BOOT-INF/", "WEB-INF/", f"{main.replace('.', '/')}.class")
+    marks = ("BOOT-INF/", "WEB-INF/", f"{internal_name(main)}.class")
     return next((package for mark in marks for package in packages if package.has(mark)), None)

@@ -9,8 +9,7 @@ from cpscan.inputs.coordinates import identify
 from cpscan.loading.entries import Entry, JarEntry
 from cpscan.loading.jar_facts import JarFacts
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.entry import LoaderEntry
-from cpscan.model.entry import short_name as short_name
+from cpscan.model.entry import LoaderEntry, short_name
 from cpscan.model.flaws import SkipKind, SkippedEntry
 from cpscan.model.launch import NESTED, PathElement
 
@@ -78,8 +77,9 @@ class PlacedEntry:
 class Skipped:
     """An element that the JVM passes over in silence."""
 
-    def __init__(self, element: PathElement, problem: str, named_by: PlacedEntry | None = None) -> None:
-        self.element, self.path, self.problem, self.named_by = element, element.path, problem, named_by
+    def __init__(self, element: PathElement, problem: str) -> None:
+        self.element, self.path, self.problem = element, element.path, problem
+        self.named_by: PlacedEntry | None = None
         self.name = short_name(self.path)
         self.listed = True  # the path itself has it, and not only a manifest
 

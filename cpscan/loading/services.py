@@ -21,4 +21,4 @@ def _provider(name: str) -> str:
     """ServiceLoader refuses these two, which would read as sound names: they get one that no class has."""
     if name.startswith("\ufeff"):
         return f"{internal_name(name[1:])} (after a byte order mark)".lstrip()
-    return internal_name(name) + " (written with slashes)" * ("/" in name)
+    return f"{internal_name(name)} (written with slashes)" if "/" in name else internal_name(name)

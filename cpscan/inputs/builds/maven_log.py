@@ -7,7 +7,7 @@ from itertools import takewhile
 from cpscan.inputs import paths
 from cpscan.inputs.builds import maven_nodes
 from cpscan.inputs.builds.branches import BRANCH, cut_short
-from cpscan.inputs.builds.maven_nodes import ROOT, Module, read_node
+from cpscan.inputs.builds.maven_nodes import ROOT, Module, read_node, whole_node
 from cpscan.inputs.launches import UNNAMED
 from cpscan.model.errors import InputError
 from cpscan.model.secrets import redact
@@ -128,7 +128,7 @@ def _read_lines(lines: list[str], report: MavenReport) -> None:
         elif line.startswith(_LIST_HEADING):
             _refuse_parallel(parallel)
             end = next((x for x in range(at, len(lines)) if not lines[x].startswith("   ")), len(lines))
-            owner().listed = [_listed(label.strip()) for label in take(end) if label.strip() != "none"]
+            owner().listed = [whole_node(label.strip()) for label in take(end) if label.strip() != "none"]
         elif line == "Dependencies classpath:":
             _refuse_parallel(parallel)
             owner().class_path = [part for part in paths.split_path("".join(take(at + 1)).strip()) if part]
@@ -144,12 +144,6 @@ def _end_of_tree(lines: list[str], start: int) -> int:
         if BRANCH.fullmatch(lines[at]):
             end = at + 1
     return end
-
-
-def _listed(label: str) -> maven_nodes.Node:
-    if not (node := read_node(label)):
-        raise cut_short(f"{label[:80]!r} is not a whole dependency")
-    return node
 
 
 def _refuse_parallel(parallel: bool) -> None:

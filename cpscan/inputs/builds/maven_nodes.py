@@ -84,15 +84,19 @@ def read_node(label: str, parent: Coordinate | None = None) -> Node | None:
     )
 
 
+def whole_node(label: str, parent: Coordinate | None = None) -> Node:
+    if not (node := read_node(label, parent)):
+        raise cut_short(f"{label[:80]!r} is not a whole dependency")
+    return node
+
+
 def _module(root: str, labels: Sequence[tuple[str, int | None]]) -> Module:
     """`labels` are in pre-order, each with its parent's place among them."""
     if not (named := ROOT.fullmatch(root)):
         raise InputError(f"{root[:80]!r} is not the root of a dependency tree")
     nodes: list[Node] = []
     for label, parent in labels:
-        if not (node := read_node(label, None if parent is None else nodes[parent].coordinate)):
-            raise cut_short(f"{label[:80]!r} is not a whole dependency")
-        nodes.append(node)
+        nodes.append(whole_node(label, None if parent is None else nodes[parent].coordinate))
     return Module(f"{named[1]}:{named[2]}", named[4], named[3], tree=nodes)
 
 

@@ -10,11 +10,9 @@ from msgspec.structs import replace
 
 from cpscan.inputs.builds import gradle_layout
 from cpscan.inputs.builds.pom import aggregator_of, reactor, read_pom
-from cpscan.inputs.recognition import is_project
+from cpscan.inputs.recognition import BUILD_FILES, is_project
 from cpscan.model.launch import Launch
 from cpscan.model.request import Request
-
-_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class ProjectInput:
 def project_input(request: Request, launches: Sequence[Launch]) -> ProjectInput | None:
     """None for any other input: jars, a launch line, a saved report."""
     builds = [launch.build for launch in launches if launch.build]
-    named = [x for x in request.inputs if is_project(x) or (os.path.basename(x) in _BUILD_FILES and os.path.isfile(x))]
+    named = [x for x in request.inputs if is_project(x) or (os.path.basename(x) in BUILD_FILES and os.path.isfile(x))]
     has_other_input = request.inputs or any(x is not None for x in (request.class_path, request.command, request.pid))
     if not builds or len(named) > 1 or (has_other_input and not named):
         return None
@@ -50,7 +48,7 @@ def project_input(request: Request, launches: Sequence[Launch]) -> ProjectInput 
         poms = (ancestor.path for module in [*reactor(top), pom] for ancestor in module.lineage())
         return ProjectInput(request, given, folder, "Maven", top.folder, tuple(dict.fromkeys(poms)))
     root = gradle_layout.root_of(folder)
-    scripts = [os.path.join(x, name) for x in (root, folder) for name in _BUILD_FILES]
+    scripts = [os.path.join(x, name) for x in (root, folder) for name in BUILD_FILES]
     files = tuple(filter(os.path.isfile, [*scripts, *(build.file for build in builds if build.file)]))
     paths = tuple(dict.fromkeys(launch.name.partition(" (")[0] for launch in launches))
     return ProjectInput(request, given, folder, "Gradle", root, files, paths)

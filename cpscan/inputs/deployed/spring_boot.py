@@ -5,8 +5,7 @@ import re
 
 from msgspec.structs import replace
 
-from cpscan.formats import files
-from cpscan.formats.archive import STORED, split_nested
+from cpscan.formats.zip_directory import STORED
 from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Package, Packed
@@ -46,7 +45,7 @@ def with_boot_loader(
         extra, start = settings.path, settings.start_class
         if invocation is None:
             launch = with_gaps(launch, _unknown_launch_line(extra))
-            extra = list(filter(_is_here, extra))
+            extra = [element for element in extra if paths.is_here(element.path)]
         path = extra + path
     loader = LoaderSpec(_LOADER, "app", tuple(path), main=(start,) if start else ())
     on_path = {element.path for element in path}
@@ -70,12 +69,8 @@ def _beside(package: Package) -> Invocation:
     return Invocation([], paths.real_path("..", package.path) if isinstance(package, Packed) else package.path, {})
 
 
-def _is_here(element: PathElement) -> bool:
-    return files.exists(element.path) or bool(split_nested(element.path)[0])
-
-
 def _unknown_launch_line(extra: list[PathElement]) -> Gap:
-    absent = [os.path.basename(element.path) for element in extra if not _is_here(element)]
+    absent = [os.path.basename(element.path) for element in extra if not paths.is_here(element.path)]
     cause = f"loader.path names {some(absent)}, which is not here" if absent else "a launch line may set loader.path"
     return Gap("unknown-loader", f"the application starts by PropertiesLauncher, and {cause}; give it with --command")
 

@@ -11,7 +11,7 @@ from cpscan.inputs import paths
 from cpscan.inputs.context import Context
 from cpscan.inputs.deployed.package import Exploded, open_package
 from cpscan.inputs.deployed.tomcat_resources import Resources
-from cpscan.inputs.deployed.web import WEBAPP, misplaced_jars, web_loader
+from cpscan.inputs.deployed.web import NAMESPACES, WEBAPP, misplaced_jars, web_loader
 from cpscan.inputs.launches import amend, choose, flat, with_gaps
 from cpscan.inputs.settings_files import read_properties, read_settings_text
 from cpscan.inputs.xml import Xml
@@ -22,7 +22,7 @@ from cpscan.model.launch import Launch, LoaderSpec, PathElement
 BOOTSTRAP = "org.apache.catalina.startup.Bootstrap"
 COMMON = "common"
 _PROPERTIES = "conf/catalina.properties"
-_COMMON = "${catalina.base}/lib,${catalina.base}/lib/*.jar,${catalina.home}/lib,${catalina.home}/lib/*.jar"
+_USUAL_COMMON_PATH = "${catalina.base}/lib,${catalina.base}/lib/*.jar,${catalina.home}/lib,${catalina.home}/lib/*.jar"
 
 
 def is_base(folder: str) -> bool:
@@ -30,7 +30,7 @@ def is_base(folder: str) -> bool:
     return package.has(_PROPERTIES) or (package.has("webapps/") and any(map(package.has, ["conf/server.xml", "lib/"])))
 
 
-def read_base(base: str, context: Context, environment: Mapping[str, str] = os.environ) -> list[Launch]:
+def read_base(base: str, context: Context, environment: Mapping[str, str]) -> list[Launch]:
     """As catalina.sh would start it."""
     complete = files.exists(os.path.join(base, "bin/bootstrap.jar"))
     home = base if complete else paths.real_path(environment.get("CATALINA_HOME") or base, _root_of(base))
@@ -48,19 +48,20 @@ def _root_of(base: str) -> str:
 def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -> list[Launch]:
     """One launch for each application with code in it. `properties` are the JVM's system properties."""
     base = properties["catalina.base"]
-    settings = {"common.loader": _COMMON, **properties, **read_properties(os.path.join(base, _PROPERTIES))}
+    settings = {"common.loader": _USUAL_COMMON_PATH, **properties, **read_properties(os.path.join(base, _PROPERTIES))}
     loaders = [LoaderSpec(COMMON, "app", _repositories("common.loader", settings))]
     if shared := _repositories("shared.loader", settings):
         loaders.append(LoaderSpec("shared", COMMON, shared))
     archives = [archive for element in loaders[0].path if (archive := context.archive(element.path))]
-    namespaces = [x for x in ("jakarta", "javax") if any(f"{x}/servlet/Servlet.class" in y.rows for y in archives)][:1]
+    namespaces = [x for x in NAMESPACES if any(f"{x}/servlet/Servlet.class" in y.rows for y in archives)][:1]
+    jvm = amend(jvm, "app", main=())
     container = replace(
-        amend(jvm, "app", main=()),
+        jvm,
         name="tomcat",
+        loaders=(*jvm.loaders, *loaders),
         application=loaders[-1].name,
         container_unknown=not namespaces,
     )
-    container = replace(container, loaders=(*container.loaders, *loaders))
     if not namespaces:
         container = with_gaps(
             container, Gap("unknown-loader", f"Tomcat's own jars are not in {base}; set CATALINA_HOME")
@@ -75,14 +76,18 @@ def applications(jvm: Launch, properties: Mapping[str, str], context: Context) -
             package.xml("META-INF/context.xml") if stated is None else stated,
         ]
         resources = Resources(contexts, lambda text: paths.real_path(_expand(text, settings), base), context)
-        apis = namespaces or ["jakarta", "javax"]
+        apis = namespaces or NAMESPACES
         webapp = web_loader(package, loaders[-1].name, namespaces=apis, contexts=contexts, resources=resources)
         webapp = replace(webapp, path=(*webapp.path, *map(PathElement, resources.absent)))
         if webapp.path:
             launch = replace(
-                container, name=without_version(name), application=WEBAPP, misplaced=misplaced_jars(package)
+                container,
+                name=without_version(name),
+                loaders=(*container.loaders, webapp),
+                application=WEBAPP,
+                misplaced=misplaced_jars(package),
             )
-            launches.append(replace(launch, loaders=(*container.loaders, webapp)))
+            launches.append(launch)
     return launches or [container]
 
 

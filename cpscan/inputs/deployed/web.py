@@ -18,6 +18,7 @@ from cpscan.model.phrases import some
 
 WEBAPP = "webapp"
 MARKS = (CLASSES, LIB, WEB_XML)
+NAMESPACES = ("jakarta", "javax")
 _APIS = ("annotation/", "el/", "servlet/", "websocket/", "security/auth/message/")
 _TOMCAT = ("catalina/", "coyote/", "el/", "jasper/", "juli/", "naming/", "tomcat/")
 
@@ -35,7 +36,7 @@ def web_loader(
     parent: str,
     *,
     name: str = WEBAPP,
-    namespaces: Iterable[str] = ("jakarta", "javax"),
+    namespaces: Iterable[str] = NAMESPACES,
     contexts: Iterable["Xml | None"] = (),
     resources: Resources | None = None,
 ) -> LoaderSpec:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from cpscan.formats import files
+from cpscan.inputs import paths
 from cpscan.inputs.launches import with_gaps
 from cpscan.model.gap import Gap
 from cpscan.model.launch import NESTED, Launch
@@ -49,7 +50,7 @@ def without_volumes(launch: Launch, volumes: Iterable[str]) -> Launch:
     """An entry that a volume will supply is not missing."""
     folders = tuple(volume.rstrip("/") + "/" for volume in volumes)
     named = (element.path for loader in launch.loaders for element in loader.path)
-    mounted = [x for x in named if f"{x}/".startswith(folders) and not _exists(x)]
+    mounted = [x for x in named if f"{x}/".startswith(folders) and not paths.is_here(x)]
     if not mounted:
         return launch
     loaders = (
@@ -57,8 +58,3 @@ def without_volumes(launch: Launch, volumes: Iterable[str]) -> Launch:
     )
     message = f"the launch names {some([files.as_seen(x) for x in mounted])}, which a volume supplies"
     return with_gaps(replace(launch, loaders=tuple(loaders)), Gap("unknown-loader", message, tuple(mounted)))
-
-
-def _exists(entry: str) -> bool:
-    """What lies in an archive was found there by the archive's reader."""
-    return NESTED in files.as_seen(entry) or files.exists(entry)

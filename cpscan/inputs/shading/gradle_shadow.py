@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cpscan.formats.archive import Archives
+from cpscan.formats.names import internal_name, package_of
 from cpscan.inputs.builds.gradle_report import Shadow
 from cpscan.inputs.shading.ingredients import tree_of
 from cpscan.inputs.shading.patterns import is_selected
@@ -38,6 +39,6 @@ def _automatic(prefix: str | None, bundled: Sequence[PathElement], archives: Arc
     if prefix is None:
         return []
     trees = filter(None, (tree_of(x.path, archives) for x in bundled if x.node or not x.own))
-    packages = {name.rpartition("/")[0] for tree in trees for name in tree.files if name.endswith(".class")}
+    packages = {package_of(name) for tree in trees for name in tree.files if name.endswith(".class")}
     named = sorted(x for x in packages if x and not x.startswith("META-INF/"))
-    return [Relocation(package, f"{prefix.replace('.', '/')}/{package}") for package in named]
+    return [Relocation(package, f"{internal_name(prefix)}/{package}") for package in named]
