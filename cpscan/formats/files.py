@@ -6,10 +6,12 @@ is never looked up on this machine.
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from cpscan.formats import limits
 from cpscan.formats.folder_tree import FolderTree
 from cpscan.formats.image_files import ImageFiles, ImageTree
 from cpscan.formats.source import FileSource, Source
@@ -17,6 +19,7 @@ from cpscan.formats.tree import Tree
 from cpscan.model.errors import FormatError
 
 _MOUNTS: WeakValueDictionary[str, ImageFiles] = WeakValueDictionary()
+_PROCESS_ROOT = re.compile(r"/proc/\d+/root(?=/)")
 
 
 class InImage(NamedTuple):
@@ -44,10 +47,35 @@ def as_seen(path: str) -> str:
     return inside.path if (inside := in_image(path)) else path
 
 
+def process_root(path: str) -> str:
+    """The `/proc/PID/root` under which a running container's files appear, if the path lies there. Else empty."""
+    return found[0] if (found := _PROCESS_ROOT.match(path)) else ""
+
+
+def root_of(path: str) -> str:
+    """What to put before an absolute path that a JVM finds in this file."""
+    return inside.root if (inside := in_image(path)) else process_root(path)
+
+
 def real_path(path: str) -> str:
     if inside := in_image(path):
         return inside.root + inside.image.resolve(inside.path)[0]
+    if root := process_root(path):  # os.path.realpath would take it for this machine's own root
+        return _resolve_under(root, path.removeprefix(root))
     return os.path.realpath(path)
+
+
+def _resolve_under(root: str, path: str) -> str:
+    """Resolve links as a process in a container does, whose files are seen from here under /proc."""
+    resolved, waiting, links = "/", path.split("/"), 0
+    while waiting:
+        step = os.path.normpath(os.path.join(resolved, waiting.pop(0)))
+        if step != "/" and links < limits.LINKS and os.path.islink(root + step):
+            target = os.path.join(resolved, os.readlink(root + step))
+            resolved, waiting, links = "/", target.split("/") + waiting, links + 1
+        else:
+            resolved = step
+    return root + resolved
 
 
 def exists(path: str, *, follow: bool = True) -> bool:

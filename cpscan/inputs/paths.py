@@ -11,8 +11,6 @@ from cpscan.model.errors import InputError
 from cpscan.model.launch import NESTED, PathElement
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
-_OTHER_ROOT = re.compile(r"/proc/\d+/root(?=/)")
-_MOST_LINKS = 40
 
 
 def split_path(text: str, cwd: str = ".") -> list[str]:
@@ -45,22 +43,9 @@ def real_path(path: str, cwd: str = ".") -> str:
         path = path.removeprefix(inside.root)
         return files.real_path(inside.root + posixpath.join(inside.path, path))
     joined = os.path.join(cwd, path)
-    if root := _OTHER_ROOT.match(joined) or _OTHER_ROOT.match(cwd):
-        return _resolve_under(root[0], joined.removeprefix(root[0]))
+    if root := files.process_root(joined) or files.process_root(cwd):
+        return files.real_path(root + joined.removeprefix(root))
     return path if os.name != "nt" and _DRIVE.match(path) and not os.path.exists(joined) else files.real_path(joined)
-
-
-def _resolve_under(root: str, path: str) -> str:
-    """Resolve links as a process in a container does, whose files are seen from here under /proc."""
-    resolved, waiting, links = "/", path.split("/"), 0
-    while waiting:
-        step = os.path.normpath(os.path.join(resolved, waiting.pop(0)))
-        if step != "/" and links < _MOST_LINKS and os.path.islink(root + step):
-            target = os.path.join(resolved, os.readlink(root + step))
-            resolved, waiting, links = "/", target.split("/") + waiting, links + 1
-        else:
-            resolved = step
-    return root + resolved
 
 
 def real_paths(text: str, cwd: str) -> tuple[str, ...]:

@@ -113,9 +113,9 @@ class JarFacts:
 
 def resolve_url(jar: str, url: str, *, windows: bool = os.name == "nt") -> str | None:
     """The path that a manifest's URL names, ending in a slash if it is a folder; None if it is no local file."""
-    if inside := files.in_image(jar):
-        named = resolve_url(inside.path, url, windows=False)
-        return named and inside.root + named
+    if root := files.root_of(jar):
+        named = resolve_url(jar[len(root) :].replace(os.sep, "/"), url, windows=False)
+        return named and root + named
     url = url.partition("#")[0]
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() != "file":

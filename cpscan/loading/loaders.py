@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from cpscan.formats.files import real_path
 from cpscan.loading.jdk.layout import Jdk, children, meta_index_filter
 from cpscan.loading.jdk.resolution import BootLayer
 from cpscan.loading.scanner import Scanner
@@ -65,7 +66,7 @@ def build_loaders(launch: Launch, jdk: Jdk, layer: BootLayer | None, scanner: Sc
 
 
 def _elements(paths: Iterable[str], unordered: str | None = None) -> list[PathElement]:
-    return [PathElement(os.path.realpath(path), unordered=unordered) for path in paths]
+    return [PathElement(real_path(path), unordered=unordered) for path in paths]
 
 
 def _boot_loader(launch: Launch, jdk: Jdk, scanner: Scanner) -> Loader:

@@ -64,8 +64,7 @@ def _java_8(home: str, lib: str, archives: Archives) -> Jdk:
     runtime = os.path.dirname(lib)
     names = _vendor_boot_path(lib) or [*(f"/lib/{name}.jar" for name in _BOOT_JARS), "/classes"]
     boot = tuple(files.real_path(runtime + name) for name in names if files.exists(runtime + name))
-    inside = files.in_image(home)
-    ext_dirs = (f"{lib}/ext", inside.root + _SHARED_EXT if inside else _SHARED_EXT)
+    ext_dirs = (f"{lib}/ext", files.root_of(home) + _SHARED_EXT)
     return Jdk(release=8, home=home, boot_path=boot, endorsed_dirs=(f"{lib}/endorsed",), ext_dirs=ext_dirs)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from cpscan.core.classfile import RELEASE_TO_MAJOR, version_of
+from cpscan.formats.files import real_path
 from cpscan.formats.module_info import MODULE_INFO, ModuleDescriptor, read_module_info
 from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.entries import Entry
@@ -34,7 +35,7 @@ class ModulePath:
         for path in paths:
             in_folder: dict[str, PlacedEntry] = {}
             for candidate in _candidates(path):
-                place = scanner.open(PathElement(os.path.realpath(candidate)), release)
+                place = scanner.open(PathElement(real_path(candidate)), release)
                 if isinstance(place, Skipped):
                     self.skipped.append(place)
                     if place.kind != "absent":

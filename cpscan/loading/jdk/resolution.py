@@ -1,11 +1,11 @@
 """The boot layer: which modules are resolved, what each reads, and why a launch would be refused."""
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from cpscan.formats.files import real_path
 from cpscan.formats.module_info import ModuleDescriptor
 from cpscan.formats.names import binary_name, internal_name, package_of
 from cpscan.loading.jdk.image import SystemModule
@@ -40,7 +40,7 @@ class BootLayer:
         self.hidden += [(system[name], place) for name, place in path.modules.items() if name in system]
         self._visible = {name: Module(x.module, [x]) for name, x in (path.modules | system).items() if x.module}
         for name, patches in vm.patch_modules:
-            self._patch(name, [scanner.open(PathElement(os.path.realpath(x)), jdk.release) for x in patches])
+            self._patch(name, [scanner.open(PathElement(real_path(x)), jdk.release) for x in patches])
         added = [name for name in vm.add_modules if not name.startswith("ALL-")]
         added += [vm.main_module] if vm.main_module else []
         if vm.limit_modules:
