@@ -168,11 +168,8 @@ def test_the_jdk_is_the_images_own(uses_sql, work):
     runtime["usr/bin/java"] = Symlink("/opt/jre/bin/java")
     saved = image(runtime, uses_sql, compression="zstd", Cmd=["java", "-cp", "/app", "Main"])
     result = cpscan("scan", saved)
-    assert (result.returncode, "java/sql/Date" in result.stdout, f"{saved}!/opt/jre" in result.stdout) == (
-        1,
-        True,
-        True,
-    )
+    unwrapped = "".join(result.stdout.split())
+    assert (result.returncode, "java/sql/Date" in unwrapped, f"{saved}!/opt/jre" in unwrapped) == (1, True, True)
     assert cpscan("scan", saved, "--java-home", jdk(17)).returncode == 0
 
 
