@@ -96,7 +96,10 @@ def _make_repository(checkout: Path, commit: str, copy: Path) -> None:
 
 
 def _copy_local_settings(checkout: Path, copy: Path) -> None:
-    for name in _ignored(checkout, "."):
+    ignored = _ignored(checkout, ".")
+    for folder in [name for name in ignored if name.endswith(".mvn/")]:
+        ignored += [file.relative_to(checkout).as_posix() for file in (checkout / folder).rglob("*")]
+    for name in ignored:
         source, target = checkout / name, copy / name
         is_setting = source.is_file() and any(fnmatch(name, pattern) for pattern in _LOCAL_SETTINGS)
         # A link in the revision could lead out of the copy.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from cpscan.inputs.revision import written_out
 from tests.inputs.making import dependencies, pom, write
 from tests.inputs.real_builds import OLD_CODEC, PARENT, PLUGINS, QUICK_JVM, files_under, run
 from tests.inputs.test_real_gradle import gradle  # noqa: F401
@@ -197,3 +198,11 @@ def test_gradle_upgrade_that_the_code_makes_use_of(cli, gradle):  # noqa: F811
     assert outcome.status == 0, outcome.err
     assert "commons-codec-1.3.jar -&gt; commons-codec-1.11.jar in :app and :core" in outcome.out
     assert "no new findings; 0 fixed. 1 jar changed" in outcome.out
+
+
+def test_mavens_settings_go_with_the_revision_though_their_whole_folder_is_ignored():
+    write(".gitignore", ".mvn/\n")
+    write(".mvn/maven.config", "-Pprod\n")
+    commit()
+    with written_out("HEAD", ".") as revision:
+        assert (revision.copy / ".mvn/maven.config").read_text() == "-Pprod\n"

@@ -29,6 +29,7 @@ def gap_kinds(found):
         {"Cmd": ["tini", "-g", "--", "gosu", "app", "env", "CLASSPATH=app/b.jar:app/a.jar", "java", "p.Main"]},
         {"Entrypoint": ["start.sh"], "Cmd": ["p.Main"], "Env": ["PATH=/opt/bin"]},
         {"Entrypoint": ["bash", "opt/bin/start.sh", "p.Main"]},
+        {"Cmd": ["bash", "-euo", "pipefail", "-c", "java -cp app/b.jar:app/a.jar p.Main"]},
     ],
 )
 def test_ways_to_start_java(run, monkeypatch):

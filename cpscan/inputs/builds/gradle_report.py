@@ -16,7 +16,7 @@ from cpscan.model.request import Request
 
 _SCRIPT = os.path.join(os.path.dirname(__file__), "report.init.gradle")
 _TASK = "cpscanReport"
-_LEAVE_NO_TRACE = (
+LEAVE_NO_TRACE = (
     "-Dorg.gradle.java.installations.auto-download=false",
     # Gradle 8 heeds that only as a project property. This makes it one without -P, which Gradle 9.1 deprecates for it.
     "-Dorg.gradle.project.org.gradle.java.installations.auto-download=false",
@@ -119,7 +119,7 @@ def _files_of(project: Project) -> Iterator[File]:
 
 def _run(folder: str, tasks: list[str], request: Request) -> list[Project]:
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
-        options = [f"-Dcpscan.folder={scratch}", f"-Dcpscan.scope={request.scope}", *_LEAVE_NO_TRACE]
+        options = [f"-Dcpscan.folder={scratch}", f"-Dcpscan.scope={request.scope}", *LEAVE_NO_TRACE]
         arguments = ["-q", "-I", _SCRIPT, *options, *tasks, *request.build_args]
         status, log = run_tool("gradle", "gradlew", arguments, folder, gradle_layout.root_of(folder))
         if status:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cpscan.inputs.builds import gradle_layout, gradle_log, maven_project
+from cpscan.inputs.builds.gradle_report import LEAVE_NO_TRACE
 from cpscan.inputs.builds.repositories import Tool
 from cpscan.inputs.builds.tool import last_lines, run_tool
 from cpscan.model.errors import InputError
@@ -37,7 +38,7 @@ def gradle(folder: str, projects: Sequence[str], request: Request) -> Tool:
 
     def ask(scratch: str) -> None:
         tasks = [f"{project.rstrip(':')}:cpscanLookup" for project in projects]
-        options = ["-q", "-I", _SCRIPT, f"-Dcpscan.lookup={scratch}", "-Dorg.gradle.problems.report=false"]
+        options = ["-q", "-I", _SCRIPT, f"-Dcpscan.lookup={scratch}", *LEAVE_NO_TRACE]
         arguments = [*options, *tasks, *request.build_args, "--no-configuration-cache"]
         status, log = run_tool("gradle", "gradlew", arguments, folder, gradle_layout.root_of(folder))
         if status:

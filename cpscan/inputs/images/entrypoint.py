@@ -94,7 +94,10 @@ def _unwrapped(command: Command) -> Command:
 def _in_shell(command: Command) -> Command:
     words, inline = list(command.words[1:]), False
     while words and words[0].startswith("-"):
-        inline |= bool(re.fullmatch(r"-\w*c\w*", words.pop(0)))
+        option = words.pop(0)
+        inline |= bool(re.fullmatch(r"-\w*c\w*", option))
+        if re.fullmatch(r"-\w*[oO]\w*", option):
+            del words[:1]  # the name of a setting, as in `-o pipefail`
     if not words:
         return replace(command, words=[])
     if inline:
