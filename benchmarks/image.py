@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import pyzstd
+from isal import igzip
 from tabulate import tabulate
 
 from benchmarks import programs
@@ -29,6 +30,7 @@ ALLOWED_RATIO = 2
 SYSTEM_FILES, SYSTEM_FILE_SIZE = 5000, 8 << 10  # about as many as a Debian or Ubuntu base has
 TIME_LIMIT = 600
 OPENERS: dict[str, Callable[..., Any]] = {"plain": open, "gzip": gzip.open, "zstd": pyzstd.open}
+READERS = OPENERS | {"gzip": igzip.open}  # those that cpscan uses
 APPLICATIONS = {
     "vertx": (programs.vertx_jars, programs.VERTX_MAIN),
     "spark": (programs.spark_jars, programs.SPARK_MAIN),
@@ -75,7 +77,7 @@ def write_image(path: Path, layers: Sequence[Path], main: str) -> Path:
 def decompression_seconds(layers: Sequence[Path], compression: str) -> float:
     start = time.perf_counter()
     for layer in layers if compression != "plain" else ():
-        with OPENERS[compression](layer, "rb") as stream:
+        with READERS[compression](layer, "rb") as stream:
             while stream.read(1 << 20):
                 pass
     return time.perf_counter() - start

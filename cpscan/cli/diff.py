@@ -54,8 +54,6 @@ def diff(
         console.show(markdown.diff(with_modules_merged(change)), for_people=False)
     elif format == "json":
         console.show(json.diff(change), for_people=False)
-        for notice in change.new.notices:
-            console.say(notice)
     else:
         console.show(text.diff(with_modules_merged(change), console.style(verbose)), for_people=True)
     return 0 if change.passed else 1

@@ -1,7 +1,6 @@
 """Tar files, plain or compressed, read in one pass. Nothing is written to disk."""
 
 import io
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -11,7 +10,7 @@ import deflate
 
 from cpscan.formats import limits
 from cpscan.formats.source import Deferred, Memory, Slice, Source
-from cpscan.formats.tar_headers import Member, read_headers
+from cpscan.formats.tar_headers import Member, read_headers, skip_to
 from cpscan.formats.tar_memory import LargeMemory
 from cpscan.formats.tar_signature import compression_of
 from cpscan.model.errors import InputError, LimitError
@@ -90,7 +89,7 @@ class _Reread:
     def __call__(self) -> bytes:
         self._reader.hold(self._size)
         with _opened(self._source, self._label) as stream:
-            stream.seek(self._start)
+            skip_to(stream, self._start)
             return _read_exactly(stream, self._size)
 
 
@@ -118,12 +117,14 @@ def _opened(source: Source, label: str) -> Iterator[IO[bytes]]:
     compression = compression_of(source)
     # Of a plain file, only the headers are read.
     stream: Any = io.BufferedReader(_SourceFile(source), _CHUNK if compression else _BUFFER)
-    damage: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, zlib.error)
+    damage: tuple[type[Exception], ...] = (OSError, EOFError, ValueError)
     match compression:
         case "gzip":
-            import gzip
+            from isal import igzip_threaded, isal_zlib
 
-            stream = gzip.open(stream)  # noqa: SIM115
+            # It unpacks on another core, while this one reads headers and fills memory.
+            stream = igzip_threaded.open(stream)  # type: ignore[no-untyped-call]
+            damage = (*damage, cast(type[Exception], isal_zlib.error))
         case "zstd":
             import pyzstd
 

@@ -12,6 +12,7 @@ from cpscan.formats import limits
 
 Kind = Literal["file", "folder", "symlink", "hard link", "special"]
 
+_LONGEST_READ = 1 << 20
 _BLOCK = 512
 _HEADER = struct.Struct("100s 24x 12s 12x 8s c 100s 6s 82x 155s 12x")
 _USTAR = b"ustar\0"  # GNU's own format has other fields in place of the prefix
@@ -37,6 +38,15 @@ class Member(NamedTuple):
     size: int
 
 
+def skip_to(stream: IO[bytes], position: int) -> int:
+    """Move forward, and return the position, which is less where the stream ends first."""
+    if stream.seekable():
+        return stream.seek(position)
+    while stream.read(min(position - stream.tell(), _LONGEST_READ)):
+        pass
+    return stream.tell()
+
+
 def read_headers(stream: IO[bytes]) -> Iterator[Member]:
     """After each, the stream stands at that member's content. Damage raises ValueError or EOFError."""
     position = 0
@@ -60,7 +70,7 @@ def read_headers(stream: IO[bytes]) -> Iterator[Member]:
             extended, size = {}, member.size
             yield member
         position += size + -size % _BLOCK
-        if stream.seek(position) < position:
+        if skip_to(stream, position) < position:
             raise EOFError("it is cut short")
     if extended or not (position or block):
         raise EOFError("it is cut short")

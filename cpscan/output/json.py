@@ -99,5 +99,6 @@ def diff(change: Diff) -> str:
             "new": findings(change.new),
             "fixed": findings(change.old),
             "gaps": diff_gaps(change),
+            "notices": change.new.notices,
         }
     )
