@@ -3,6 +3,8 @@
 import hashlib
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 RECORD = ROOT / "cpscan/compiled.sha256"
 
@@ -16,6 +18,14 @@ def is_compiled_from_this_source():
         if not source.exists() or hashlib.sha256(source.read_bytes()).hexdigest() != digest:
             return False
     return True
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_terminal_width():
+    """The workers of pytest-xdist inherit COLUMNS, and the text report would be wrapped to it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("COLUMNS", raising=False)
+        yield
 
 
 def pytest_report_header():
