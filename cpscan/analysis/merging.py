@@ -12,8 +12,7 @@ from cpscan.core.jdk_methods import CONSTRUCTOR, Role
 from cpscan.core.steps import Event, Level
 from cpscan.core.summary import Use
 from cpscan.core.uses import sites_on
-from cpscan.formats.names import binary_name, package_of
-from cpscan.inputs.service_files import SERVICES
+from cpscan.formats.names import SERVICES, binary_name, package_of
 from cpscan.model.merge import Loss, Merge
 
 

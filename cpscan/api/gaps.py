@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NoReturn
 
 from cpscan.formats.names import binary_name, internal_name
-from cpscan.inputs.launches import PROVIDED, amend, loader_of
+from cpscan.inputs.launches import amend, loader_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import PlacedEntry, Skipped
@@ -13,7 +13,7 @@ from cpscan.model.entry import short_name
 from cpscan.model.errors import GapError
 from cpscan.model.finding import Finding
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Launch
+from cpscan.model.launch import PROVIDED, Launch
 from cpscan.model.phrases import some
 from cpscan.model.request import Request
 from cpscan.model.verdict import is_unread

@@ -6,11 +6,12 @@ from cpscan.checks.entry_labels import names_of
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Remedy
+from cpscan.model.launch import PROVIDED
 from cpscan.model.phrases import some
 
 
 def is_provided(entry: LoaderEntry) -> bool:
-    return entry.loader == "provided"
+    return entry.loader == PROVIDED
 
 
 def is_removable(entry: LoaderEntry) -> bool:

@@ -22,6 +22,7 @@ VOLATILE: Final = 0x40
 INTERFACE: Final = 0x200
 ABSTRACT: Final = 0x400
 SYNTHETIC: Final = 0x1000
+GENERAL_CATCH_TYPES: Final = ("java/lang/Throwable", "java/lang/Error")  # each catches every error
 
 
 @final
@@ -80,7 +81,7 @@ class Handler:
 
     def is_general(self) -> bool:
         """Whether it is a `catch` of every error."""
-        return self.catch_type != 0 and self.caught in ("java/lang/Throwable", "java/lang/Error")
+        return self.catch_type != 0 and self.caught in GENERAL_CATCH_TYPES
 
 
 @final

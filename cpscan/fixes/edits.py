@@ -5,9 +5,8 @@ from collections.abc import Collection
 from cpscan.analysis.edits import loader_with
 from cpscan.graph import dependencies
 from cpscan.inputs.builds.declarations import module_of
-from cpscan.inputs.launches import PROVIDED
 from cpscan.model.edit import Edit, MoveBefore, Remove
-from cpscan.model.launch import Build, Launch, LoaderSpec, PathElement
+from cpscan.model.launch import PROVIDED, Build, Launch, LoaderSpec, PathElement
 from cpscan.model.plan import Change
 
 

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from cpscan.inputs.builds.declarations import module_of
 from cpscan.inputs.builds.published import Published
 from cpscan.inputs.coordinates import coordinate_of
-from cpscan.inputs.launches import PROVIDED
 from cpscan.model.coordinate import Coordinate
-from cpscan.model.launch import Launch
+from cpscan.model.launch import PROVIDED, Launch
 from cpscan.model.releases import is_plain, line_of, same_publisher
 from cpscan.model.report import Classpath
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 _FIELD_TYPE = re.compile(r"\[*(?:L[^;]*;|[A-Z])")
 _PRIMITIVES = dict(zip("BCDFIJSZV", ["byte", "char", "double", "float", "int", "long", "short", "boolean", "void"]))
 
+SERVICES = "META-INF/services/"  # the folder of provider-configuration files
+
 
 def package_of(name: str) -> str:
     return name.rpartition("/")[0]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from cpscan.gate.config import Ban
-from cpscan.inputs.launches import PROVIDED
 from cpscan.model.finding import Finding, Remedy
 from cpscan.model.identity import Artifacts
+from cpscan.model.launch import PROVIDED
 from cpscan.model.report import Classpath
 from cpscan.model.verdict import entries_of, file_name
 

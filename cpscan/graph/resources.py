@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Callable
 
+from cpscan.formats.names import SERVICES
 from cpscan.loading.engine import Engine
 from cpscan.loading.entries import Entry
 from cpscan.loading.search_path import PlacedEntry
-from cpscan.loading.services import SERVICES
 
 
 def content_digest(entry: Entry, name: str) -> bytes:

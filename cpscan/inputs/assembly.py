@@ -12,12 +12,12 @@ from cpscan.inputs.context import Context
 from cpscan.inputs.coordinate_input import named_by_input
 from cpscan.inputs.deployed import uber_jar
 from cpscan.inputs.deployed.web_xml import with_web_classes
-from cpscan.inputs.launches import PROVIDED, amend, flat, loader_of, unmatched_wildcards, with_gaps
+from cpscan.inputs.launches import amend, flat, loader_of, unmatched_wildcards, with_gaps
 from cpscan.inputs.loaded import read_loaded
 from cpscan.inputs.text import STDIN
 from cpscan.model.errors import InputError
 from cpscan.model.gap import Gap
-from cpscan.model.launch import Launch, LoaderSpec, PathElement
+from cpscan.model.launch import PROVIDED, Launch, LoaderSpec, PathElement
 from cpscan.model.request import Request
 
 

@@ -11,7 +11,6 @@ from cpscan.model.gap import Gap
 from cpscan.model.launch import Launch, LoaderSpec, PathElement, Start
 
 UNNAMED = "classpath"
-PROVIDED = "provided"  # the loader of what --provided names
 
 
 def flat(path: Iterable[PathElement], main: Iterable[str] = (), *, name: str = UNNAMED, **fields: Any) -> Launch:

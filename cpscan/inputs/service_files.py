@@ -1,8 +1,6 @@
 """The names in a provider-configuration file, in internal form."""
 
-from cpscan.formats.names import internal_name
-
-SERVICES = "META-INF/services/"
+from cpscan.formats.names import SERVICES, internal_name
 
 
 def service_of(resource: str) -> str | None:

@@ -1,9 +1,7 @@
 """Provider-configuration files, as ServiceLoader reads them."""
 
-from cpscan.formats.names import internal_name
+from cpscan.formats.names import SERVICES, internal_name
 from cpscan.loading.entries import Entry
-
-SERVICES = "META-INF/services/"
 
 
 def service_files(entry: Entry) -> dict[str, tuple[str, ...]]:

@@ -15,6 +15,7 @@ Delegation = Literal["parent-first", "child-first", "webapp"]
 
 # How a class is started: by `java`, as a -javaagent, as a jar's Launcher-Agent-Class, or by Spring Boot's launcher.
 Role = Literal["main", "premain", "agentmain", "spring-boot"]
+PROVIDED = "provided"  # the loader of what --provided names
 
 
 class PathElement(Struct, frozen=True):

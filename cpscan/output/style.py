@@ -13,7 +13,7 @@ _NARROWEST = 20  # columns of text; below that, wrapping helps nobody
 class Style:
     colour: bool = False
     verbose: bool = False  # show info findings, and cut no list short
-    width: int | None = None  # the terminal's columns. A log or a pipe gets whole lines, which can be searched.
+    width: int | None = None  # in columns. None keeps lines whole, so that a log can be searched.
 
     def __call__(self, text: str, role: str | None = None) -> str:
         """All text on its way to a terminal passes through here."""

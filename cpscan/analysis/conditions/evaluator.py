@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from cpscan.analysis.conditions.body import body_of
 from cpscan.analysis.conditions.environment import Environment
 from cpscan.analysis.conditions.frame import Frame
-from cpscan.analysis.conditions.method_run import MethodRun, State, constant, join
+from cpscan.analysis.conditions.method_run import MethodRun
+from cpscan.analysis.conditions.state import State, constant, join
 from cpscan.analysis.conditions.values import (
     ANYTHING,
     Known,
@@ -18,7 +19,7 @@ from cpscan.analysis.conditions.values import (
     thrown,
 )
 from cpscan.analysis.linking import Linking
-from cpscan.core.classfile import FINAL, PRIVATE, STATIC, VOLATILE, ClassFile, Handler, Member
+from cpscan.core.classfile import FINAL, GENERAL_CATCH_TYPES, PRIVATE, STATIC, VOLATILE, ClassFile, Handler, Member
 from cpscan.core.summary import INITIALISER
 from cpscan.core.uses import fields_written_from_outside, static_writers
 from cpscan.formats.names import internal_name
@@ -93,7 +94,7 @@ class Evaluator:
             if ran:
                 run, frame = ran
                 goes_on = bool(run.returns) or run.loops_back
-                is_named = handler.caught not in ("java/lang/Throwable", "java/lang/Error")
+                is_named = handler.caught not in GENERAL_CATCH_TYPES
                 replaces = is_named and error not in run.throws and any(isinstance(x, Thrown) for x in run.throws)
                 self._recoveries[key] = (goes_on or replaces) and not frame.tests_for_fatal_errors
         return self._recoveries[key]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Final
 
 from msgspec.structs import replace
 
-from cpscan.analysis.conditions.method_run import Program, unknown_from
+from cpscan.analysis.conditions.method_run import Program
+from cpscan.analysis.conditions.state import unknown_from
 from cpscan.analysis.conditions.values import (
     ANYTHING,
     Instance,

@@ -1,15 +1,15 @@
 """The guard of each site: whether this launch runs it, and what the handlers around it recover from."""
 
 from cpscan.analysis.conditions.evaluator import DEPTH, Evaluator
-from cpscan.analysis.conditions.method_run import State
+from cpscan.analysis.conditions.state import State
 from cpscan.analysis.conditions.values import thrown
 from cpscan.analysis.linking import Linking
+from cpscan.core.classfile import GENERAL_CATCH_TYPES
 from cpscan.core.exposure import THROWABLES, Guard, bit_of
 from cpscan.core.jdk_methods import Role, role_of
 from cpscan.core.reach import Guards
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Use
 
-_GENERAL = ("java/lang/Throwable", "java/lang/Error")
 _WRAPPER = "InvocationTargetException"
 
 
@@ -67,7 +67,7 @@ class SiteGuards:
         guard = Guard.NONE
         for throwable in THROWABLES:
             caught = self._recovering_type(method, pc, throwable)
-            if caught in _GENERAL and throwable.endswith("Error"):
+            if caught in GENERAL_CATCH_TYPES and throwable.endswith("Error"):
                 guard |= Guard.GENERAL
             elif caught and caught.endswith("Error" if throwable.endswith("Error") else throwable):
                 guard |= bit_of(throwable)
@@ -78,7 +78,9 @@ class SiteGuards:
         handler = None
         while handler := self._evaluator.next_handler(method, pc, thrown(throwable), handler):
             # One error stands for all under a general handler, so that it is run only once.
-            example = THROWABLES[0] if handler.caught in _GENERAL and throwable.endswith("Error") else throwable
+            example = (
+                THROWABLES[0] if handler.caught in GENERAL_CATCH_TYPES and throwable.endswith("Error") else throwable
+            )
             is_of_use = handler.catch_type and (
                 throwable.endswith(("Error", _WRAPPER)) or handler.caught.endswith(throwable)
             )

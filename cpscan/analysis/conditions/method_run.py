@@ -1,13 +1,13 @@
 """One method, run on what is known: constants go through its flow graph, and a decided branch takes one way only."""
 
 import operator
-import struct
 from collections.abc import Callable
 from typing import Any, Final, final
 
 from mypy_extensions import i64
 
 from cpscan.analysis.conditions.body import Body, slots_of
+from cpscan.analysis.conditions.state import NOT_NULL, NOTHING, NULL, UNSURE, State, constant, is_not_null, unknown_from
 from cpscan.analysis.conditions.values import (
     Array,
     ClassObject,
@@ -21,7 +21,7 @@ from cpscan.analysis.conditions.values import (
     thrown,
 )
 from cpscan.core import bytecode as op
-from cpscan.core.classfile import ClassFile, Handler, Tag
+from cpscan.core.classfile import Handler, Tag
 
 # In the order of their opcodes, from ifeq and from if_icmpeq
 _COMPARISONS: list[Callable[[Any, Any], bool]] = [
@@ -39,17 +39,11 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
     op.IOR: operator.or_,
     op.IXOR: operator.xor,
 }
-_NUMBER_FORMATS = {Tag.INTEGER: ">i", Tag.FLOAT: ">f", Tag.LONG: ">q", Tag.DOUBLE: ">d"}
 _HANDLE_OPCODES = {5: op.INVOKEVIRTUAL, 6: op.INVOKESTATIC, 7: op.INVOKESPECIAL, 9: op.INVOKEINTERFACE}
 _LONGEST_ARRAY: Final = 8  # of parameter types, or of the parts of a version
 _DEEPEST_USE: Final = 6
 # No instruction throws these but a call, so a handler of them is not entered from elsewhere.
 _ONLY_FROM_CALLS: Final = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
-# Reading a member of an Enum is slow, and these are read for most instructions.
-NOTHING: Final = Known.NOTHING
-NOT_NULL: Final = Known.NOT_NULL
-NULL: Final = Known.NULL
-UNSURE: Final = Known.UNSURE
 
 
 class Program:
@@ -75,48 +69,6 @@ class Program:
 
     def as_thrown(self, value: Value) -> Thrown | Known:
         raise NotImplementedError
-
-
-@final
-class State:
-    """The fields that an initialiser sets are kept with its locals, by name."""
-
-    def __init__(self, locals_: dict[int | str, Value], stack: list[Value], is_sure: bool = True) -> None:
-        self.locals = locals_
-        self.stack = stack
-        self.is_sure = is_sure  # no unsure branch leads here
-
-    def copy(self) -> "State":
-        return State(self.locals.copy(), self.stack.copy(), self.is_sure)
-
-    def pop(self, count: i64 = 1) -> list[Value]:
-        if count > len(self.stack):
-            raise IndexError("the operand stack is empty")
-        popped = [self.stack.pop() for _ in range(count)]
-        popped.reverse()
-        return popped
-
-    def push(self, value: Value, slots: i64 = 1) -> None:
-        """A long or a double takes two slots, and the result of a void method none."""
-        if slots:
-            self.stack.append(value)
-        if slots == 2:
-            self.stack.append(NOTHING)
-
-    def absorb(self, other: "State") -> bool:
-        """Whether that changes anything."""
-        has_changed = (other.is_sure and not self.is_sure) or len(other.stack) < len(self.stack)
-        self.is_sure = self.is_sure or other.is_sure
-        for slot, ours in self.locals.items():
-            if ours is not UNSURE and (joined := join(ours, other.locals.get(slot, NOTHING))) is not ours:
-                self.locals[slot] = joined
-                has_changed = True
-        del self.stack[len(other.stack) :]
-        for position, ours in enumerate(self.stack):
-            if (joined := join(ours, other.stack[position])) is not ours:
-                self.stack[position] = joined
-                has_changed = True
-        return has_changed
 
 
 @final
@@ -401,37 +353,6 @@ def _remember_constructor(use: Use, state: State) -> None:
         if any(isinstance(x, str) for x in constants):
             call = Use(use.user, use.opcode, use.owner, use.name, use.descriptor, tuple(constants))
             state.stack[-1] = Instance(made.class_, call)
-
-
-def is_not_null(value: Value) -> bool:
-    return value is NOT_NULL or not isinstance(value, (Known, Use))
-
-
-def join(one: Value, other: Value) -> Value:
-    """What is known of a value that may be either."""
-    if one is other or one == other:
-        return one
-    if one is UNSURE or other is UNSURE:
-        return UNSURE
-    return NOT_NULL if is_not_null(one) and is_not_null(other) else NOTHING
-
-
-def unknown_from(*values: Value) -> Value:
-    """The result of an operation that cannot be followed."""
-    for value in values:
-        if value is UNSURE:
-            return UNSURE
-    return NOTHING
-
-
-def constant(file: ClassFile, index: int) -> Value:
-    tag = file.tag(index)
-    if tag in _NUMBER_FORMATS:
-        number: int | float = struct.unpack_from(_NUMBER_FORMATS[tag], file.data, file.offset(index) + 1)[0]
-        return number if number == number else NOTHING  # NaN equals nothing, so a run would never settle
-    if tag == Tag.STRING:
-        return file.named(index)
-    return ClassObject(file.class_name(index)) if tag == Tag.CLASS else NOTHING
 
 
 def _is_taken(opcode: int, operands: list[Value]) -> bool | None:

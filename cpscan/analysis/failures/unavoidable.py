@@ -33,8 +33,7 @@ def _has_a_way_past(bytecode: bytes, faulty: set[int]) -> bool:
             continue
         seen.add(pc)
         opcode = op.general_form(bytecode, pc)
-        jumps = op.jump_count(bytecode, pc) if op.transfers_control(opcode) else 0
-        targets = [op.jump_target(bytecode, pc, number) for number in range(jumps)]
+        targets = [op.jump_target(bytecode, pc, number) for number in range(op.jump_count(bytecode, pc))]
         # A loop may go round for ever.
         if op.is_return(opcode) or opcode == op.ATHROW or any(target <= pc for target in targets):
             return True

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from cpscan.analysis.class_table import ClassTable
 from cpscan.analysis.conditions.body import slots_of
-from cpscan.analysis.conditions.method_run import State, constant
+from cpscan.analysis.conditions.state import State, constant
 from cpscan.analysis.conditions.values import Known, Use, Value
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import ClassFile, Code
@@ -93,7 +93,7 @@ class Calls:
             pending += [(handler.handler_pc, State(dict(state.locals), [Known.NOTHING])) for handler in tried]
             opcode = op.general_form(bytecode, pc)
             self._execute(code.file, pc, opcode, state)
-            for number in range(op.jump_count(bytecode, pc) if op.transfers_control(opcode) else 0):
+            for number in range(op.jump_count(bytecode, pc)):
                 pending.append((op.jump_target(bytecode, pc, number), state.copy()))
             if op.is_conditional_branch(opcode) or not op.transfers_control(opcode):
                 pending.append((pc + op.instruction_length(bytecode, pc), state))

@@ -1,7 +1,7 @@
 """Whether a handler recovers from a refusal. The search follows handlers of linkage errors only."""
 
 from cpscan.analysis.conditions.evaluator import Evaluator
-from cpscan.analysis.conditions.method_run import State
+from cpscan.analysis.conditions.state import State
 from cpscan.analysis.conditions.values import Thrown
 from cpscan.analysis.refusals.program import Program
 from cpscan.analysis.search import Search

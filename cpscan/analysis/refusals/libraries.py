@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cpscan.analysis.conditions.method_run import constant
+from cpscan.analysis.conditions.state import constant
 from cpscan.analysis.failures.suspect import AtEvent, AtSite
 from cpscan.analysis.refusals.candidate import Candidate
 from cpscan.analysis.refusals.program import Program, strings_in

@@ -72,7 +72,7 @@ class BuildFiles:
 
     @cached_property
     def _pom(self) -> Pom | None:
-        return read_pom(self.build.file) if self.build.file and self.build.language == "maven" else None
+        return self._read_pom(self.build.file) if self.build.file and self.build.language == "maven" else None
 
     @cached_property
     def _reactor(self) -> dict[str, Pom]:

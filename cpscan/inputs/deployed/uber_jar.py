@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from cpscan.core.classfile import ClassFile
 from cpscan.formats.archive import Archive
 from cpscan.formats.listing import VERSIONS
-from cpscan.formats.names import binary_name, internal_name
+from cpscan.formats.names import SERVICES, binary_name, internal_name
 from cpscan.inputs.context import Context, main_attributes
 from cpscan.inputs.launches import loader_of
-from cpscan.inputs.service_files import SERVICES, providers_in, service_of
+from cpscan.inputs.service_files import providers_in, service_of
 from cpscan.inputs.shading.descriptors import descriptor_of, entries_in
 from cpscan.inputs.shading.ingredients import versioned_classes
 from cpscan.model.errors import FormatError

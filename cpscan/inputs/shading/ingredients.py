@@ -12,9 +12,9 @@ from cpscan.formats.archive_tree import ArchiveTree
 from cpscan.formats.folder_tree import FolderTree
 from cpscan.formats.listing import VERSIONS
 from cpscan.formats.manifest import MANIFEST
-from cpscan.formats.names import binary_name
+from cpscan.formats.names import SERVICES, binary_name
 from cpscan.formats.tree import Tree
-from cpscan.inputs.service_files import SERVICES, providers_in, service_of
+from cpscan.inputs.service_files import providers_in, service_of
 from cpscan.inputs.shading.relocation import Relocator
 from cpscan.model.errors import FormatError, LimitError
 from cpscan.model.launch import PathElement

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from cpscan.formats.listing import VERSIONS
-from cpscan.formats.names import binary_name, internal_name
+from cpscan.formats.names import SERVICES, binary_name, internal_name
 from cpscan.formats.signature import is_disabled
 from cpscan.formats.tree import Tree
-from cpscan.inputs.service_files import SERVICES, providers_in, service_of
+from cpscan.inputs.service_files import providers_in, service_of
 from cpscan.inputs.shading import mending
 from cpscan.inputs.shading.descriptors import Descriptor, descriptor_of, entries_in
 from cpscan.inputs.shading.ingredients import SIGNATURE, Ingredient
