@@ -69,11 +69,11 @@ def _cpscan(
     """Inspect a JVM classpath: which copy loads, what will crash, and how to fix it.
 
     \b
-      cpscan scan                             the Maven or Gradle project in this folder
-      cpscan scan app.jar                     a runnable jar, a WAR or a folder of jars
-      cpscan fix --write                      find versions that link, and edit the build
-      cpscan which org.slf4j.Logger lib       the copy that the JVM loads
-      cpscan explain crash.log app.jar        the cause of a NoSuchMethodError
+      cpscan scan                the project in this folder
+      cpscan scan app.jar        a jar, a WAR or a folder
+      cpscan fix --write         mend the build's versions
+      cpscan which com.a.Name    the copy that loads
+      cpscan explain crash.log   the cause of a crash
 
     Exit status: 0 nothing fails, 1 findings, 2 no verdict.
     """
@@ -100,7 +100,7 @@ def scan(
       mvn dependency:build-classpath | cpscan scan -
       cpscan scan shop.war --provided $CATALINA_HOME/lib
       cpscan scan lib --main org.example.Main --release 17
-      cpscan scan --baseline cpscan-baseline.json --update-baseline
+      cpscan scan --baseline known.json --update-baseline
       cpscan scan -o sarif=cpscan.sarif -o html=cpscan.html
     """
     read = [*request.inputs, *request.provided, request.loaders, request.loaded, settings.config, baseline]
@@ -204,7 +204,7 @@ def explain(
     Exits 1 if this classpath produces the error, and 0 if it cannot.
 
     \b
-      cpscan explain 'java.lang.NoClassDefFoundError: javax/xml/bind/JAXBException' lib
+      cpscan explain 'NoClassDefFoundError: org/a/Name' lib
       java -jar app.jar 2>&1 | cpscan explain - app.jar
     """
     found = cpscan.explain(error, request, settings)
@@ -219,7 +219,7 @@ def tree(request: Request, settings: Settings, format: TextOrJson = "text", verb
 
     \b
       cpscan tree app.jar
-      cpscan tree --command 'java -cp "lib/*" org.example.Main'
+      cpscan tree --command 'java -cp "lib/*" shop.Main'
     """
     classpaths = cpscan.tree(request, settings)
     _show(json.tree(classpaths) if format == "json" else listings.tree(classpaths, console.style(verbose)), format)

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from cpscan.model.errors import CpscanError
 from cpscan.model.secrets import redact
-from cpscan.output.display import inert
-from cpscan.output.style import Style
+from cpscan.output.style import Style, page
 
 
 def style(verbose: bool = False) -> Style:
@@ -45,7 +44,17 @@ def save(document: str, path: Path) -> None:
 def say(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
-            print("cpscan:", "\n".join(map(inert, redact(message).split("\n"))), file=sys.stderr, flush=True)
+            fitted = Style(width=_width_for_messages())
+            paragraphs = f"cpscan: {redact(message)}".split("\n")
+            sys.stderr.write(page(line for text in paragraphs for line in fitted.paragraph(text)))
+            sys.stderr.flush()
+
+
+def _width_for_messages() -> int | None:
+    try:
+        return os.get_terminal_size(sys.stderr.fileno()).columns or None
+    except OSError:  # it is no terminal
+        return None
 
 
 class _Messages(logging.Handler):

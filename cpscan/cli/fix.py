@@ -32,7 +32,7 @@ def fix(
 
     \b
       cpscan fix
-      cpscan fix --write --keep com.fasterxml.jackson.core:jackson-databind
+      cpscan fix --write --keep com.google.guava:guava
       cpscan fix app.jar
     """
     settings = structs.replace(settings, **gate)

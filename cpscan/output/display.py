@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cpscan.model.verdict import file_name
+from cpscan.model.entry import short_name
 
 # CI runners obey `::command` at the start of a log line, and `##[command]` or `##vso[...]` anywhere in it.
 _LOG_COMMAND = re.compile(r"^(\s*:):|(#)#(?=\w*\[)")
@@ -30,8 +30,8 @@ def cut(lines: Sequence[str], most: int | None) -> list[str]:
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:
-    """Each entry's file name, with as many of its folders as it takes to tell it from the others."""
-    names = {path: path if path.startswith("jrt:") else file_name(path) or path for path in paths}
+    """Each entry's short name, with as many of its folders as it takes to tell it from the others."""
+    names = {path: short_name(path) or path for path in paths}
     for depth in range(2, 64):
         uses = Counter(names.values())
         clashing = [path for path, name in names.items() if uses[name] > 1]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cpscan.model.entry import short_name
 from cpscan.model.phrases import count, size, some
 from cpscan.model.report import Answer, Classpath, LoaderInfo, Provenance, ReportedEntry
-from cpscan.model.verdict import RuleInfo, entries_of, file_name
+from cpscan.model.verdict import RuleInfo, entries_of
 from cpscan.output.display import cut, short_names
 from cpscan.output.gaps import gap_lines, merged_gaps
 from cpscan.output.overview import jdks
@@ -13,6 +14,7 @@ from cpscan.output.style import PLAIN, Style, page
 
 _UNORDERED = "nothing guarantees this order"
 _PROSE_WIDTH = 100
+_TABLE_WIDTH = 80  # a narrower terminal has no room for a third column
 
 
 def answers(found: Sequence[Answer], style: Style = PLAIN) -> str:
@@ -20,7 +22,7 @@ def answers(found: Sequence[Answer], style: Style = PLAIN) -> str:
     lines: list[str] = []
     for answer in found:
         if not answer.trace:
-            lines.append(_answer_line(answer, style))
+            lines += _matched(answer, style)
             continue
         rows = [("step", step) for step in answer.trace]
         if answer.entry:
@@ -33,22 +35,29 @@ def answers(found: Sequence[Answer], style: Style = PLAIN) -> str:
         if answer.error:
             rows.append(("throws", f"{answer.error}: {answer.reason}" if answer.reason else answer.error))
         lines += [""] if lines else []
-        lines += [f"{style(answer.name, 'strong')}: {_outcome(answer, style)}", *style.rows(rows)]
+        lines += style.headed(answer.name, "strong", *_outcome(answer))
+        lines += style.rows(rows, whole=("tries", "loads", "hides"))  # a path may have spaces in it
     return page(lines)
 
 
-def _outcome(answer: Answer, style: Style) -> str:
+def _outcome(answer: Answer) -> tuple[str, str]:
+    """The words, and their role."""
     if answer.error or not answer.entry:
-        return style(answer.error or "not found", "error")
-    return style(answer.entry if answer.entry.startswith("jrt:") else file_name(answer.entry), "good")
+        return answer.error or "not found", "error"
+    return short_name(answer.entry), "good"
 
 
-def _answer_line(answer: Answer, style: Style) -> str:
-    line = f"{answer.name}  {answer.entry} ({answer.loader})" if answer.entry else answer.name
+def _matched(answer: Answer, style: Style) -> list[str]:
+    """A terminal gets the entries' names, and a pipe their paths."""
+    show = str if style.width is None else short_name
+    remarks = [f"{show(answer.entry)} ({answer.loader})"] if answer.entry else []
     if answer.shadowed:
-        line += f"  hides {', '.join(copy.entry for copy in answer.shadowed)}"
-        line += "" if answer.order_guaranteed else f" ({_UNORDERED})"
-    return style(line) + (f"  {_outcome(answer, style)}" if answer.error or not answer.entry else "")
+        order = "" if answer.order_guaranteed else f" ({_UNORDERED})"
+        remarks.append(f"hides {', '.join(show(copy.entry) for copy in answer.shadowed)}{order}")
+    outcome, role = _outcome(answer)
+    if role == "error":
+        return style.remarked("", answer.name, "  ".join([*remarks, outcome]), role)
+    return style.remarked("", answer.name, "  ".join(remarks))
 
 
 def provenances(found: Sequence[Provenance], style: Style = PLAIN) -> str:
@@ -60,14 +69,15 @@ def provenances(found: Sequence[Provenance], style: Style = PLAIN) -> str:
         rows = [("file", entry.path), ("holds", _facts(entry))]
         rows.append(("in", f"{provenance.classpath}, {where}" if several else where))
         if provenance.manifest_chain:
-            rows.append(("named by", " -> ".join(map(file_name, provenance.manifest_chain))))
+            rows.append(("named by", " -> ".join(map(short_name, provenance.manifest_chain))))
         rows += (("via", path) for path in cut(provenance.dependency_paths, style.most(8)))
         if provenance.reached_by:
-            rows.append(("reached", " -> ".join(map(file_name, provenance.reached_by))))
-        referrers = [f"{file_name(path)}: {how}" for path, how in provenance.referrers]
+            rows.append(("reached", " -> ".join(map(short_name, provenance.reached_by))))
+        referrers = [f"{short_name(path)}: {how}" for path, how in provenance.referrers]
         rows += (("used by", referrer) for referrer in cut(referrers, style.most(8)))
         lines += [""] if lines else []
-        lines += [style(entry.coordinate or file_name(entry.path), "strong"), *style.rows(rows)]
+        lines += style.paragraph(entry.coordinate or short_name(entry.path), "strong")
+        lines += style.rows(rows, whole=("file",))
         lines += style.paragraph(provenance.verdict) if provenance.verdict else []
     return page(lines)
 
@@ -82,12 +92,14 @@ def tree(classpaths: Sequence[Classpath], style: Style = PLAIN) -> str:
     lines: list[str] = []
     for classpath in classpaths:
         lines += [""] if lines else []
-        lines.append(f"{style(classpath.name, 'strong')} on {style(jdks([classpath]))}")
+        lines += style.paragraph(f"{classpath.name} on {jdks([classpath])}", "strong")
         names = short_names(entries_of(classpath))
         depths: dict[str | None, int] = {None: -1}
         for loader in _depth_first(classpath.loaders, None):
             depths[loader.name] = depths[loader.parent] + 1
-            lines += ("  " * depths[loader.name] + line for line in _loader(loader, names, style))
+            lines += _loader(loader, "  " * depths[loader.name], names, style)
+    if _shortens(style):
+        lines += style.headed("note", "strong", "--verbose shows whole paths, and so does a pipe")
     return page([*lines, *gap_lines(merged_gaps(classpaths), style)])
 
 
@@ -98,29 +110,47 @@ def _depth_first(loaders: Sequence[LoaderInfo], parent: str | None) -> Iterator[
             yield from _depth_first(loaders, loader.name)
 
 
-def _loader(loader: LoaderInfo, names: dict[str, str], style: Style) -> Iterator[str]:
-    kin = f"  ({loader.delegation}, parent {loader.parent})" if loader.parent else ""
-    yield style(loader.name, "strong") + style(kin, "faint")
+def _loader(loader: LoaderInfo, indent: str, names: dict[str, str], style: Style) -> Iterator[str]:
+    kin = f"({loader.delegation}, parent {loader.parent})" if loader.parent else ""
+    yield from style.remarked(indent, loader.name, kin, "faint", name_role="strong")
     modules = [entry.path.removeprefix("jrt:/") for entry in loader.entries if entry.path.startswith("jrt:")]
     if modules:
-        yield style(f"       {count(len(modules), 'JDK module')}: {some(modules, style.most(3))}", "faint")
+        listed = f"{count(len(modules), 'JDK module')}: {some(modules, style.most(3))}"
+        yield from style.paragraph(listed, "faint", indent + " " * 7)
     paths = [entry for entry in loader.entries if not entry.path.startswith("jrt:")]
     for position, entry in enumerate(paths, 1):
         remarks = [
-            entry.coordinate,
+            _what_its_name_lacks(entry) if _shortens(style) else entry.coordinate,
             "JDK" if entry.jdk and not entry.problem else _facts(entry),
             "own code" if entry.own else None,
             entry.named_by and f"named by {names.get(entry.named_by, entry.named_by)}",
             entry.unordered and "order not guaranteed",
         ]
-        told = style(f"({'; '.join(filter(None, remarks))})", "warning" if entry.problem else "faint")
-        yield f"  {position:>3}  {style(entry.path)}  {told}"
+        shown = names[entry.path] if _shortens(style) else entry.path
+        told = f"({'; '.join(filter(None, remarks))})"
+        yield from style.remarked(f"{indent}  {position:>3}  ", shown, told, "warning" if entry.problem else "faint")
+
+
+def _what_its_name_lacks(entry: ReportedEntry) -> str:
+    """Only the group, if the file is named for the rest of its coordinate."""
+    group, _, rest = (entry.coordinate or "").partition(":")
+    return group if short_name(entry.path) == f"{rest.replace(':', '-')}.jar" else entry.coordinate or ""
+
+
+def _shortens(style: Style) -> bool:
+    """A path in Maven's or Gradle's cache is wider than most terminals."""
+    return style.width is not None and not style.verbose
 
 
 def rule_list(rules: Sequence[RuleInfo], style: Style = PLAIN) -> str:
-    levels = ["/".join(dict.fromkeys(kind.severity for kind in rule.kinds)) for rule in rules]
-    lines = style.rows(((f"{rule.id:21} {level:19}", rule.summary) for rule, level in zip(rules, levels)), "")
-    return page([*lines, "", "cpscan rules RULE explains one, with an example and its fix."])
+    lines: list[str] = []
+    for rule in rules:
+        columns = f"{rule.id:21} {'/'.join(dict.fromkeys(kind.severity for kind in rule.kinds)):19}"
+        if style.width is None or style.width >= _TABLE_WIDTH:
+            lines += style.rows([(columns, rule.summary)], "")
+        else:
+            lines += [style(columns.rstrip(), "faint"), *style.paragraph(rule.summary, indent="  ")]
+    return page([*lines, "", *style.paragraph("cpscan rules RULE explains one, with an example and its fix.")])
 
 
 def rule(info: RuleInfo, style: Style = PLAIN) -> str:

@@ -1,6 +1,6 @@
 """Lines for a terminal or a log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from cpscan.output.display import inert
@@ -22,13 +22,16 @@ class Style:
     def most(self, number: int) -> int | None:
         return None if self.verbose else number
 
-    def rows(self, rows: Iterable[tuple[str, str]], indent: str = "  ") -> Iterator[str]:
-        """Labelled lines. A label is not repeated on the next line. A row with no label is code, and is kept whole."""
+    def rows(self, rows: Iterable[tuple[str, str]], indent: str = "  ", whole: Collection[str] = ()) -> Iterator[str]:
+        """Labelled lines. A label is not repeated on the next line.
+
+        A row with no label is code, which is not wrapped. Nor are the rows with a label in `whole`.
+        """
         previous = None
         for label, text in rows:
             shown = ("" if label == previous else label).ljust(9)
             margin = len(indent) + len(shown) + 1
-            first, *rest = self._wrapped(text, margin) if label else [text]
+            first, *rest = self._wrapped(text, margin) if label and label not in whole else [text]
             yield f"{indent}{self(shown, 'good' if label == 'fix' else 'faint')} {self(first)}".rstrip()
             yield from (" " * margin + self(line) for line in rest)
             previous = label
@@ -47,14 +50,24 @@ class Style:
     def paragraph(self, text: str, role: str | None = None, indent: str = "") -> list[str]:
         return [indent + self(line, role) for line in self._wrapped(text, len(indent))]
 
+    def fits(self, line: str) -> bool:
+        return self.width is None or len(inert(line)) <= self.width
+
+    def remarked(
+        self, lead: str, name: str, remark: str, role: str | None = None, name_role: str | None = None
+    ) -> list[str]:
+        """A name or path, which stays whole. The remark on it goes beside it if there is room, and else below."""
+        line = lead + self(name, name_role)
+        if not remark or self.fits(f"{lead}{name}  {remark}"):
+            return [f"{line}  {self(remark, role)}" if remark else line]
+        return [line, *self.paragraph(remark, role, " " * (len(lead) + 2))]
+
     def _wrapped(self, text: str, margin: int) -> list[str]:
         if self.width is None:
             return [text]
-        from rich.console import Console
-        from rich.text import Text
+        from cpscan.output.wrapping import wrap  # it loads rich, which a pipe does not need
 
-        lines = Text(inert(text)).wrap(Console(), max(self.width - margin, _NARROWEST))
-        return [line.plain.rstrip() for line in lines]
+        return wrap(inert(text), max(self.width - margin, _NARROWEST))
 
 
 PLAIN = Style()

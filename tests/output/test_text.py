@@ -124,6 +124,16 @@ def test_lines_fit_the_terminal_and_lose_nothing():
     assert "".join(wrapped.split()) == "".join(whole.split())
 
 
+def test_a_long_name_breaks_between_its_parts_and_a_path_not_at_all():
+    path = "services/a-module-with-a-long-name/pom.xml:17"
+    assert Style(width=24).paragraph(f"in com.example.shop.billing.Invoice.total at {path} today") == [
+        "in com.example.shop.",
+        "billing.Invoice.total at",
+        path,
+        "today",
+    ]
+
+
 @pytest.mark.parametrize("width", range(24, 60, 5))
 def test_wrapping_starts_no_line_with_a_log_command(width):
     report = judged(shadowed("a b", message="word ::error::forged " * 9, why="word ::error::forged " * 9))
