@@ -210,6 +210,14 @@ def test_scope_with_the_configuration_cache(gradle, work, scope, own):
     assert ([x.path for x in classes], str(codec.coordinate)) == (folders, OLD_CODEC)
 
 
+def test_the_applications_main_class_is_an_entry_point(gradle, work):
+    write("settings.gradle", SETTINGS)
+    write("build.gradle", "plugins { id 'application' }\napplication { mainClass = 'server.Engine' }")
+    write("build/classes/java/main/A.class")
+    assert loader(launches()[":"]).main == ("server.Engine",)
+    assert loader(launches(scope="compile")[":"]).main == ()
+
+
 def test_scan_downloads_no_jdk_and_uses_nothing_deprecated(gradle, work):
     write("settings.gradle", SETTINGS + "include 'app', 'old'" + JDK_RESOLVER % (work / "asked"))
     write("app/build.gradle", "plugins { id 'java' }")

@@ -85,4 +85,5 @@ def test_wrapper_goes_first_and_gets_the_extra_arguments(build_file, wrapper):
     write(wrapper, 'echo "the wrapper got $*"; exit 1')
     result = cpscan("scan", "--", "--offline", "-Pfast")
     assert result.returncode == 2
-    assert re.search(rf"running sh \S*{wrapper} .*\n.*the wrapper got .*--offline -Pfast", result.stderr)
+    assert re.search(rf"running sh \S*{wrapper} --offline -Pfast to resolve dependencies\n", result.stderr)
+    assert re.search("the wrapper got .*--offline -Pfast", result.stderr)

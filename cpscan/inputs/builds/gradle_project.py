@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from cpscan.inputs.builds import gradle_layout, outputs
 from cpscan.inputs.builds.gradle_cache import GradleCache
 from cpscan.inputs.builds.gradle_log import shortened
@@ -52,9 +54,9 @@ def as_shipped(launch: Launch, project: Project, made: BuildOutputs, context: Co
     files = {x.file: x for x in project.classpaths[0].files}
     own = [x for x in loader_of(launch).path if x.own and not x.node]
     bundled = [*own, *made.elements(files.get(file) or File(file) for file in project.shadow.bundled)]
-    recipe = gradle_shadow.recipe_of(
-        project.shadow, list(dict.fromkeys(bundled)), launch.build.language, context.archives
-    )
+    # Shadow may write the application's main class into the manifest only when its task runs.
+    shadow = replace(project.shadow, main_class=project.shadow.main_class or project.main_class)
+    recipe = gradle_shadow.recipe_of(shadow, list(dict.fromkeys(bundled)), launch.build.language, context.archives)
     return merging.merged(launch, recipe, context)
 
 
@@ -86,6 +88,7 @@ def _launch(
     file = project.file if os.path.exists(project.file) else None
     return flat(
         path,
+        main=[project.main_class] if project.main_class and not classpath.target else [],
         name=name,
         java_home=project.java_home,
         release=project.release,

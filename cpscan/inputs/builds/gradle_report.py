@@ -95,6 +95,7 @@ class Project(msgspec.Struct, rename="camel"):
     release: int | None
     source_sets: list[SourceSet]
     classpaths: list[Classpath]  # those of the scope: one for each JVM target
+    main_class: str | None = None  # the application plugin's, if the scope is `runtime`
     shadow: Shadow | None = None  # if the scope is `runtime`
 
 
@@ -121,7 +122,8 @@ def _run(folder: str, tasks: list[str], request: Request) -> list[Project]:
     with tempfile.TemporaryDirectory(prefix="cpscan-") as scratch:
         options = [f"-Dcpscan.folder={scratch}", f"-Dcpscan.scope={request.scope}", *LEAVE_NO_TRACE]
         arguments = ["-q", "-I", _SCRIPT, *options, *tasks, *request.build_args]
-        status, log = run_tool("gradle", "gradlew", arguments, folder, gradle_layout.root_of(folder))
+        root = gradle_layout.root_of(folder)
+        status, log = run_tool("gradle", "gradlew", arguments, folder, root, shown=request.build_args)
         if status:
             raise InputError(f"Gradle failed in {folder}: {failure_in(log) or last_lines(log)}")
         projects = [msgspec.json.decode(file.read_bytes(), type=Project) for file in Path(scratch).iterdir()]

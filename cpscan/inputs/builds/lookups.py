@@ -40,7 +40,8 @@ def gradle(folder: str, projects: Sequence[str], request: Request) -> Tool:
         tasks = [f"{project.rstrip(':')}:cpscanLookup" for project in projects]
         options = ["-q", "-I", _SCRIPT, f"-Dcpscan.lookup={scratch}", *LEAVE_NO_TRACE]
         arguments = [*options, *tasks, *request.build_args, "--no-configuration-cache"]
-        status, log = run_tool("gradle", "gradlew", arguments, folder, gradle_layout.root_of(folder))
+        root = gradle_layout.root_of(folder)
+        status, log = run_tool("gradle", "gradlew", arguments, folder, root, shown=request.build_args)
         if status:
             reason = gradle_log.failure_in(log) or last_lines(log)
             raise InputError(f"Gradle could not search its repositories: {reason}")

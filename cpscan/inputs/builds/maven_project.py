@@ -62,7 +62,7 @@ def ask(top: str, folder: str, request: Request, failure: str) -> Answer:
         # Of two values for one property, Maven takes the last.
         arguments = ["-B", _NO_PHASE, *request.build_args, *options]
         environment = os.environ | {"MAVEN_OPTS": f"{_QUICK_START} {os.environ.get('MAVEN_OPTS', '')}"}
-        status, log = run_tool("mvn", "mvnw", arguments, top, top, environment)
+        status, log = run_tool("mvn", "mvnw", arguments, top, top, shown=request.build_args, environment=environment)
         report = os.path.join(scratch, REPORT_FILE)
         if status or not os.path.exists(report):
             raise InputError(f"{failure}: {failure_in(log) or last_lines(log)}")

@@ -7,22 +7,29 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 
 from cpscan.inputs.builds.stopping import stop
 from cpscan.inputs.text import clean_log
 from cpscan.model.errors import InputError
 from cpscan.model.secrets import redact
 
-_OWN_PROPERTIES = ("-Dcpscan.", "-Dmaven.ext.class.path=")
 _SHORTEST_SECRET = 4  # to hide a shorter value wherever it stands would garble the log
 
 
 def run_tool(
-    program: str, wrapper: str, arguments: list[str], folder: str, root: str, environment: dict[str, str] | None = None
+    program: str,
+    wrapper: str,
+    arguments: list[str],
+    folder: str,
+    root: str,
+    *,
+    shown: Sequence[str],
+    environment: dict[str, str] | None = None,
 ) -> tuple[int, str]:
     """Its exit status, and all that it printed but for secrets.
 
-    The wrapper in the build's `root` goes before the program on PATH.
+    The wrapper in the build's `root` goes before the program on PATH. `shown` are the arguments that the user gave.
     """
     names = (f"{wrapper}.cmd", f"{wrapper}.bat") if os.name == "nt" else (wrapper,)
     if script := next(filter(os.path.isfile, (os.path.join(root, name) for name in names)), None):
@@ -31,7 +38,8 @@ def run_tool(
         command = [installed]
     else:
         raise InputError(f"{folder} has no {wrapper}, and {program} is not on PATH; install it, or scan a saved report")
-    logging.getLogger("cpscan").info("running %s %s", shlex.join(command), _without_values(arguments))
+    line = f"{shlex.join(command)} {_without_values(shown)}".rstrip()
+    logging.getLogger("cpscan").info("running %s to resolve dependencies", line)
     # A file and no pipe: a daemon that the tool leaves behind would hold a pipe open.
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
@@ -59,9 +67,9 @@ def last_lines(log: str) -> str:
     return " ".join(log.strip().split("\n")[-4:])[-600:]
 
 
-def _without_values(arguments: list[str]) -> str:
+def _without_values(arguments: Sequence[str]) -> str:
     """A property of any name may hold a secret. Those that only serve cpscan are left out."""
-    shown = (argument for argument in arguments if not argument.startswith(_OWN_PROPERTIES))
+    shown = (argument for argument in arguments if not argument.startswith("-Dcpscan."))
     return redact(" ".join(re.sub(r"(?s)=.+", "=***", argument) for argument in shown))
 
 
