@@ -70,7 +70,7 @@ class State(NamedTuple):
     def troubles(self, least: Severity = "warning") -> list[Trouble]:
         """Errors first, and among them those that throw."""
         found = (trouble for scanned in self.scans for trouble in scanned.troubles(least))
-        return sorted(found, key=lambda x: (not x.is_error, not x.finding.throws, x.finding.message))
+        return sorted(found, key=lambda x: (not x.is_error, not x.finding.throws, x.finding.subject, x.finding.members))
 
     def strays(self, scanned: Scanned, keep: Iterable[str], versions: Mapping[str, str]) -> Iterator[Library]:
         """The kept libraries of a classpath that `versions` would move. One may rise to what another module has."""

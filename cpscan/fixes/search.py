@@ -15,6 +15,7 @@ from cpscan.fixes.outcomes import State, Trouble, lost_classes, messages, outcom
 from cpscan.fixes.trials import Blocked, BreaksOwnCode, ModelTrials, Trials
 from cpscan.model.plan import Attempt, Change
 from cpscan.model.releases import is_newer, same_publisher
+from cpscan.model.verdict import Known
 
 _MOST_MOVES = 5  # in a row, for one finding
 _MOST_TRIALS = {True: 14, False: 5}  # for one finding, by whether the search is thorough
@@ -99,7 +100,7 @@ class Search:
         open_count = len(self._open(trouble, self.state))
         branches = [_Branch(0, next(numbers), 0, open_count, self.state, iter(self._moves(self.state, trouble)))]
         seen = {frozenset(self.state.changes)}
-        followed: set[frozenset[str]] = set()
+        followed: set[frozenset[Known]] = set()
         while branches and self.has_trials_left and len(attempts) < _MOST_TRIALS[self._options.thorough]:
             branch = heapq.heappop(branches)
             if not (move := next(filter(self._may_suit_own_code, branch.moves), None)):
@@ -122,7 +123,7 @@ class Search:
                 return state
             attempts.append(Attempt(own_changes, messages(still_open)))
             # Two releases that leave the same to mend would be followed by the same moves.
-            left = frozenset(messages(still_open))
+            left = frozenset(x.identity.known() for x in still_open)
             is_end = breaks_own_code or left in followed or branch.depth + 1 == _MOST_MOVES
             if not is_end and _is_worth_following(branch.state, move, state):
                 followed.add(left)

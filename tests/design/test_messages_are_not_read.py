@@ -30,12 +30,43 @@ def inspected(node):
     return []
 
 
+def used_as_keys(node):
+    """The values that a node tells things apart by, or sorts them by."""
+    match node:
+        case ast.Call(ast.Name("set" | "frozenset" | "hash" | "Counter"), arguments):
+            return arguments
+        case ast.keyword("key", ast.Lambda(_, body)):
+            return body.elts if isinstance(body, ast.Tuple) else [body]
+    return []
+
+
+def is_wording(value, collectors=()):
+    """Whether it is a message, a collection of them, or a call to a function that collects them."""
+    match value:
+        case ast.Attribute(_, name):
+            return name in WORDING
+        case ast.GeneratorExp(element) | ast.ListComp(element) | ast.SetComp(element):
+            return is_wording(element, collectors)
+        case ast.Call(ast.Name("tuple" | "list" | "sorted") | ast.Attribute(_, "fromkeys"), [first, *_]):
+            return is_wording(first, collectors)
+        case ast.Call(ast.Name(name)):
+            return name in collectors
+    return False
+
+
+def returns_wording(node):
+    returns = (x for x in node.body if isinstance(x, ast.Return)) if isinstance(node, ast.FunctionDef) else ()
+    return any(is_wording(x.value) for x in returns)
+
+
 def test_no_code_looks_into_wording():
+    collectors = {node.name for _, node in nodes() if returns_wording(node)}
     found = set()
     for module, node in nodes():
-        for value in inspected(node):
-            if isinstance(value, ast.Attribute) and value.attr in WORDING:
-                is_the_jvms = module.startswith(READERS_OF_LOGS) and ast.unparse(value.value) in ("error", "self")
+        keys = [] if module.startswith("output/") else used_as_keys(node)  # a format may fold lines that read alike
+        for value in [*inspected(node), *keys]:
+            if is_wording(value, collectors):
+                is_the_jvms = module.startswith(READERS_OF_LOGS) and ast.unparse(value).startswith(("error.", "self."))
                 if not is_the_jvms:
                     found.add(f"{module}: {ast.unparse(node)}")
     assert not found
