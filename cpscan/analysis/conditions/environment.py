@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from cpscan.analysis.conditions import pure_methods
-from cpscan.analysis.conditions.values import Array, ClassObject, Known, Outcome, Use, Value, throwing, thrown
+from cpscan.analysis.conditions.state import unknown_from
+from cpscan.analysis.conditions.values import ANYTHING, Array, ClassObject, Known, Outcome, Use, Value, throwing, thrown
 from cpscan.analysis.linking import Linking
 from cpscan.core.classfile import PUBLIC, RELEASE_TO_MAJOR, ClassFile, Member
 from cpscan.core.hashing import hash_text
@@ -14,7 +17,9 @@ from cpscan.loading.loaders import Loader
 
 # The JVM sets these itself, from the machine that it runs on.
 _SET_BY_THE_JVM = ("java.", "jdk.", "sun.", "os.", "user.", "file.", "path.", "line.", "native.", "std", "awt.")
-_MEMBER_LOOKUPS = ("getMethod", "getDeclaredMethod", "getField", "getDeclaredField")
+# A member that these find can be used. One that the others find may yet be refused by setAccessible.
+_PUBLIC_LOOKUPS = {"getMethod": "NoSuchMethodException", "getField": "NoSuchFieldException"}
+_MEMBER_LOOKUPS = (*_PUBLIC_LOOKUPS, "getDeclaredMethod", "getDeclaredField")
 _KNOWN_OWNERS = frozenset(
     [
         *(f"java/lang/{name}" for name in ("Class", "ClassLoader", "Runtime", "Runtime$Version", "String", "System")),
@@ -44,7 +49,11 @@ class Environment:
         if name in ("forName", "loadClass") and text is not None and call.descriptor.endswith(")Ljava/lang/Class;"):
             return self.class_named(self._table.loader_of(call.user), internal_name(text))
         if call.owner == "java/lang/Class":
-            return self._of_class(call, arguments)
+            outcome = self._of_class(call, arguments)
+            if name not in _PUBLIC_LOOKUPS:
+                return outcome
+            outcome = outcome or Outcome(unknown_from(*arguments), ANYTHING.throws)
+            return replace(outcome, if_absent=thrown(_PUBLIC_LOOKUPS[name]))
         if call.owner == "java/lang/ClassLoader" and "Resource" in name and "Resources" not in name and text:
             return self._resource(call, text)
         if call.owner == "java/lang/Runtime$Version" and name in ("feature", "major"):

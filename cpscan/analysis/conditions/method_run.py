@@ -18,7 +18,6 @@ from cpscan.analysis.conditions.values import (
     Thrown,
     Use,
     Value,
-    thrown,
 )
 from cpscan.core import bytecode as op
 from cpscan.core.classfile import Handler, Tag
@@ -87,7 +86,7 @@ class MethodRun:
         self._code: Final = body.bytecode
         self._states: Final[dict[int, State]] = {}
         self._pending: Final[set[int]] = set()
-        self._needless: Final[set[int]] = set()  # where the fallbacks begin, for methods that are there
+        self._needless: Final[set[int]] = set()  # where the fallbacks begin, for members that are there
 
     def run(self, start: int, state: State) -> None:
         """A run that starts in a handler is over as soon as it gets back to other code, or returns."""
@@ -258,8 +257,8 @@ class MethodRun:
             self._may_throw(pc, state)
         elif opcode != op.GETSTATIC:
             outcome = self._program.effect_of(use, self._body.is_tried(pc))
-            if name == "getMethod" and owner == "java/lang/Class":
-                self._note_probe(pc, outcome)
+            if outcome.if_absent is not None:
+                self._note_probe(pc, outcome.if_absent, may_fail=bool(outcome.throws))
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
@@ -269,14 +268,14 @@ class MethodRun:
             state.push(result, result_slots)
         return result is not None
 
-    def _note_probe(self, pc: i64, outcome: Outcome) -> None:
-        """The handler around a look-up of a method is the fallback for a library that lacks it.
+    def _note_probe(self, pc: i64, if_absent: Thrown, *, may_fail: bool) -> None:
+        """The handler around a look-up of a member is the fallback for a library that lacks it.
 
         It often catches every exception, as reflection throws so many. What else may throw does not make it run.
         """
         for handler in self._body.handlers_around(pc):
-            if handler.catch_type and handler.caught in thrown("NoSuchMethodException").names:
-                if outcome.throws:
+            if handler.catch_type and handler.caught in if_absent.names:
+                if may_fail:
                     self._needless.discard(handler.handler_pc)
                 else:
                     self._needless.add(handler.handler_pc)

@@ -104,6 +104,9 @@ for method, outcome, culprit in [("isEmpty", "succeeds", None), ("isHollow", "fa
     }.items():
         body = f"try {{ {call} }} catch ({caught} e) {{ {TRIM} }}"
         library(f"fallback_that_catches_{shape}_of_a_reflective_call_that_{outcome}", body, culprit=culprit)
+for field, outcome, culprit in [("MAX_VALUE", "succeeds", None), ("MOST", "fails", NO_TRIM)]:
+    body = f'try {{ Integer.class.getField("{field}").get(null); }} catch (Exception e) {{ {TRIM} }}'
+    library(f"fallback_of_a_field_probe_that_{outcome}", body, culprit=culprit)
 for probed, outcome, culprit in [("opt.Zip", "fails", None), ("lib.Text", "succeeds", NO_TRIM)]:
     run = f'public Boolean run() {{ return has("{probed}"); }}'
     for shape, probe in {
