@@ -1,5 +1,6 @@
 """Lines for a terminal or a log."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -27,10 +28,14 @@ class Style:
 
         A row with no label is code, which is not wrapped. Nor are the rows with a label in `whole`.
         """
+        rows = list(rows)
+        uses = Counter(label for label, _ in rows)
         previous = None
         for label, text in rows:
             shown = ("" if label == previous else label).ljust(9)
             margin = len(indent) + len(shown) + 1
+            if uses[label] > 1:  # so that one can see where each item of a list starts
+                margin += 2
             first, *rest = self._wrapped(text, margin) if label and label not in whole else [text]
             yield f"{indent}{self(shown, 'good' if label == 'fix' else 'faint')} {self(first)}".rstrip()
             yield from (" " * margin + self(line) for line in rest)

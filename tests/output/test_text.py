@@ -134,6 +134,15 @@ def test_a_long_name_breaks_between_its_parts_and_a_path_not_at_all():
     ]
 
 
+def test_the_items_of_a_wrapped_list_can_be_told_apart():
+    rows = [("via", "app -> report:2.1 -> textkit:2.3"), ("via", "app -> textkit:2.3")]
+    assert list(Style(width=36).rows(rows)) == [
+        "  via       app -> report:2.1 ->",
+        "              textkit:2.3",
+        "            app -> textkit:2.3",
+    ]
+
+
 @pytest.mark.parametrize("width", range(24, 60, 5))
 def test_wrapping_starts_no_line_with_a_log_command(width):
     report = judged(shadowed("a b", message="word ::error::forged " * 9, why="word ::error::forged " * 9))
