@@ -7,11 +7,12 @@ from mypy_extensions import i32, i64, u8
 
 # Numbers that stand beside an i64 in a conditional expression must be typed so, or mypyc makes objects of both.
 NONE: Final[i64] = -1  # in place of a row
+_MOST_GROWTH: Final = 32.0  # the first few jars say little about the rest
 
 
 def _capacity_for(length: i64, growth: float) -> i64:
-    """Spare room costs as much memory as room in use, so a large column does not simply double."""
-    return int(float(length) * min(growth * 1.08, 2.0))
+    """Room that is never written takes no memory, so a column gets twice what it is expected to need."""
+    return int(float(length) * min(2.0 * growth, _MOST_GROWTH))
 
 
 @final
@@ -43,7 +44,7 @@ class Column:
     def resized(self, length: i64, value: i64) -> "Column":
         """A copy, filled up to `length` with `value`."""
         copy = Column()
-        copy._items = extend(vec[i32](capacity=length), self._items)
+        copy._items = vec[i32](memoryview(self._items), capacity=length)
         copy.grow(length, value)
         return copy
 
@@ -54,15 +55,12 @@ class Column:
     def to_bytes(self) -> bytes:
         return bytes(memoryview(self._items))
 
-    def _reserve(self, length: i64, growth: float) -> None:
-        if length > self._capacity:
-            self._capacity = _capacity_for(length, growth)
-            self._items = extend(vec[i32](capacity=self._capacity), self._items)
-
     def extend_from(self, data: memoryview, offset: i64, growth: float) -> None:
         """Append the numbers that `to_bytes` gave, each raised by `offset`."""
         first = len(self._items)
-        self._reserve(first + len(data) // 4, growth)
+        if first + len(data) // 4 > self._capacity:
+            self._capacity = _capacity_for(first + len(data) // 4, growth)
+            self._items = vec[i32](memoryview(self._items), capacity=self._capacity)
         items = extend(self._items, data.cast("i"))
         self._items = items
         if offset:
@@ -92,7 +90,7 @@ class ByteColumn:
     def resized(self, length: i64) -> "ByteColumn":
         """A copy, filled up to `length` with zeros."""
         copy = ByteColumn()
-        copy._items = extend(extend(vec[u8](capacity=length), self._items), bytes(length - len(self._items)))
+        copy._items = extend(vec[u8](memoryview(self._items), capacity=length), bytes(length - len(self._items)))
         return copy
 
 
@@ -123,7 +121,7 @@ class WideColumn:
         length = len(self._items) + len(data) // 8
         if length > self._capacity:
             self._capacity = _capacity_for(length, growth)
-            self._items = extend(vec[i64](capacity=self._capacity), self._items)
+            self._items = vec[i64](memoryview(self._items), capacity=self._capacity)
         self._items = extend(self._items, data.cast("q"))
 
 
@@ -167,6 +165,24 @@ class HashTable:
                 position = self._position(old[at])
                 self._pairs[position] = old[at]
                 self._pairs[position + 1] = old[at + 1]
+
+
+@final
+class Sieve:
+    """Says of most hashes that they were never added. It is small enough to stay in the processor's cache."""
+
+    def __init__(self, expected: i64) -> None:
+        size: i64 = 64
+        while size < 2 * expected:
+            size *= 2
+        self._bits: Final = ByteColumn(size)
+        self._last: Final[i64] = size - 1
+
+    def add(self, key: i64) -> None:
+        self._bits[key >> 32 & self._last] |= 1 << (key >> 8 & 7)
+
+    def may_have(self, key: i64) -> bool:
+        return self._bits[key >> 32 & self._last] >> (key >> 8 & 7) & 1 != 0
 
 
 @final

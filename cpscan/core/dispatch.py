@@ -5,8 +5,8 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from cpscan.core.classfile import ABSTRACT, FINAL, PRIVATE, PROTECTED, PUBLIC, STATIC
-from cpscan.core.columns import NONE, HashTable, Lists, WideColumn
-from cpscan.core.exposure import without_general_handlers
+from cpscan.core.columns import NONE, HashTable, Lists, Sieve
+from cpscan.core.exposure import UNGUARDED, without_general_handlers
 from cpscan.core.hashing import mix
 from cpscan.core.links import Links
 from cpscan.core.resolution import select_method
@@ -24,8 +24,8 @@ class Dispatch:
         self._steps: Final = steps
         self._calls: Final = Lists(class_count)  # on each class, as steps
         self._instances: Final = Lists(class_count)  # of each class or a subtype, as steps
-        self._called_bits: Final = WideColumn(class_count)  # a bit for each signature, to spare most look-ups
         self._called: Final = HashTable(class_count)  # the exposure, by class and signature
+        self._maybe_called: Final = Sieve(class_count)  # spares most look-ups
 
     def note_call(self, reference: i64, cause: Cause) -> None:
         """A call that was made on a supertype already meets every receiver that this one would."""
@@ -33,14 +33,14 @@ class Dispatch:
         owner = self._links.binding.owner(reference)
         signature = self._summary.reference_signature[reference]
         exposure = cause.exposure
-        bit = i64(1) << (signature >> 32) % 63
         for row in range(hierarchy.first_ancestor[owner], hierarchy.end_ancestor[owner]):
-            if self._called_bits[hierarchy.ancestors[row]] & bit:
-                exposure &= ~self._called.get(mix(signature, hierarchy.ancestors[row]), 0)
-            if exposure == 0:
-                return
-        self._called_bits[owner] |= bit
+            key = mix(signature, hierarchy.ancestors[row])
+            if self._maybe_called.may_have(key):
+                exposure &= ~self._called.get(key, 0)
+                if exposure == 0:
+                    return
         key = mix(signature, owner)
+        self._maybe_called.add(key)
         self._called.put(key, self._called.get(key, 0) | cause.exposure)
         self._steps.add(Event.DISPATCH, reference, cause)
 
@@ -70,28 +70,31 @@ class Dispatch:
     def _meet(self, call: i64, instance: i64) -> None:
         steps = self._steps
         summary = self._summary
-        binding = self._links.binding
         reference = steps.subject[call]
         receiver = steps.subject[instance]
-        resolved = self._links.member[reference]
         selected = select_method(self._hierarchy, receiver, summary.reference_signature[reference])
         flags = summary.member_flags[selected] if selected >= 0 else i64(ABSTRACT)
-        event: i64 = Event.ENTER
         exposure = steps.exposure[call]
-        if flags & ABSTRACT or (not flags & PUBLIC and summary.use_of(reference) == Use.INTERFACE):
-            if self._hierarchy.is_incomplete(receiver):
-                return
-            event = Event.FAIL_CALL
-        elif not flags & PUBLIC and not self._may_override(selected, resolved):
-            selected = resolved
-        elif binding.class_entry[summary.member_class[selected]] != binding.class_entry[summary.member_class[resolved]]:
-            exposure = without_general_handlers(exposure)
+        fails = flags & ABSTRACT != 0 or (not flags & PUBLIC and summary.use_of(reference) == Use.INTERFACE)
+        if not fails:
+            if not flags & PUBLIC and not self._may_override(selected, self._links.member[reference]):
+                selected = self._links.member[reference]
+            elif exposure != UNGUARDED and self._leaves_entry(selected, self._links.member[reference]):
+                exposure = without_general_handlers(exposure)
         # An object that is made under a handler is there to be tried, so the handler speaks for its methods too.
         exposure &= steps.exposure[instance]
-        if event == Event.FAIL_CALL and exposure:
-            steps.add(event, receiver, Cause(exposure, steps.site[call], steps.parent[call], instance, Edge.DISPATCH))
-        elif exposure and summary.has_sites(selected):
-            steps.mark(event, selected, Cause(exposure, steps.site[call], steps.parent[call], instance, Edge.DISPATCH))
+        if fails:
+            if exposure and not self._hierarchy.is_incomplete(receiver):
+                steps.add(Event.FAIL_CALL, receiver, self._cause(call, instance, exposure))
+        elif summary.has_sites(selected) and steps.would_add(Event.ENTER, selected, exposure):
+            steps.mark(Event.ENTER, selected, self._cause(call, instance, exposure))
+
+    def _cause(self, call: i64, instance: i64, exposure: i64) -> Cause:
+        return Cause(exposure, self._steps.site[call], self._steps.parent[call], instance, Edge.DISPATCH)
+
+    def _leaves_entry(self, selected: i64, resolved: i64) -> bool:
+        entries = self._links.binding.class_entry
+        return entries[self._summary.member_class[selected]] != entries[self._summary.member_class[resolved]]
 
     def _may_override(self, method: i64, overridden: i64) -> bool:
         """A package-private method is not overridden from another package (JVMS 5.4.5)."""

@@ -9,6 +9,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from cpscan.core.columns import ByteColumn, HashTable
+from cpscan.core.hashing import pair
+
 THROWABLES: Final = (
     "NoClassDefFoundError",
     "NoSuchMethodError",
@@ -30,6 +33,9 @@ _ALL: Final = (1 << _WIDTH) - 1
 
 RUNS: Final = 1 << 2 * _WIDTH  # in every exposure: the code runs, handled or not
 UNGUARDED: Final = RUNS | _ALL << _WIDTH | _ALL
+
+_SOMETHING: Final = 1
+_EVERYTHING: Final = 3
 
 
 @final
@@ -55,3 +61,29 @@ def behind(exposure: i64, guard: i64) -> i64:
 
 def without_general_handlers(exposure: i64) -> i64:
     return exposure | (exposure >> _WIDTH & _ALL)
+
+
+@final
+class Exposures:
+    """What the ways so far expose, for each of many subjects.
+
+    For nearly all it is nothing or everything. Two bits say so, and those stay in the processor's cache.
+    """
+
+    def __init__(self, count: i64) -> None:
+        self._states: Final = ByteColumn((count >> 2) + 1)
+        self._partial: Final = HashTable()
+
+    def of(self, subject: i64) -> i64:
+        state = self._states[subject >> 2] >> 2 * (subject & 3) & _EVERYTHING
+        if state == _SOMETHING:
+            return self._partial.get(pair(subject, 0), 0)
+        return i64(UNGUARDED) if state else i64(0)
+
+    def widen(self, subject: i64, exposure: i64) -> None:
+        """`exposure` includes all that the subject had."""
+        if exposure == UNGUARDED:
+            self._states[subject >> 2] |= _EVERYTHING << 2 * (subject & 3)
+        else:
+            self._states[subject >> 2] |= _SOMETHING << 2 * (subject & 3)
+            self._partial.put(pair(subject, 0), exposure)

@@ -16,6 +16,11 @@ _METHOD_HANDLE: Final[i64] = hash_text("java/lang/invoke/MethodHandle")
 _VAR_HANDLE: Final[i64] = hash_text("java/lang/invoke/VarHandle")
 _FIRST_WITH_NESTS: Final = 11
 
+# The effects of a reference to a member. They are noted here, so that a search need not look at the member.
+INHERITED: Final = 1  # a supertype of the reference's class declares it
+DISPATCHES: Final = 2  # the receiver selects the method
+ENTERS: Final = 4  # the member's own sites run
+
 
 @final
 class Fault:
@@ -50,6 +55,7 @@ class Links:
         self.summary: Final = summary
         self.member: Final[Column] = Column(count, NONE) if earlier is None else earlier.member.resized(count, NONE)
         self.fault: Final[ByteColumn] = ByteColumn(count) if earlier is None else earlier.fault.resized(count)
+        self.effects: Final[ByteColumn] = ByteColumn(count) if earlier is None else earlier.effects.resized(count)
         # By a shard's first class: the method, site and fault of each site that fails.
         self.faulty_sites: Final[dict[int, list[tuple[int, int, int]]]] = {}
         self.resolved_count: i64 = 0
@@ -129,6 +135,7 @@ class Links:
                 return Fault.NONE
             return Fault.NO_FIELD if use <= Use.PUT_FIELD else Fault.NO_METHOD
         self.member[reference] = member
+        self.effects[reference] = self._effects(owner, member, use)
         flags = summary.member_flags[member]
         if (flags & STATIC != 0) != (use <= Use.PUT_STATIC or use == Use.STATIC):
             return Fault.EXPECTED_INSTANCE if flags & STATIC else Fault.EXPECTED_STATIC
@@ -138,6 +145,18 @@ class Links:
             return Fault.NONE
         is_own = summary.reference_use[reference] & Use.ON_SELF != 0 and summary.member_class[member] == owner
         return Fault.NONE if is_own else Fault.RESTRICTED
+
+    def _effects(self, owner: i64, member: i64, use: i64) -> i64:
+        summary = self.summary
+        is_declared = summary.first_member[owner] <= member < summary.first_member[owner + 1]
+        effects: i64 = 0 if is_declared else INHERITED
+        is_bound = summary.member_flags[member] & (PRIVATE | FINAL) != 0 or summary.class_flags[owner] & FINAL != 0
+        if (use == Use.VIRTUAL or use == Use.INTERFACE) and not is_bound:
+            effects |= DISPATCHES
+            # The platform's own objects are not followed, so its methods count as run.
+            if not self.binding.is_platform(owner if is_declared else summary.member_class[member]):
+                return effects
+        return effects | ENTERS if summary.has_sites(member) else effects
 
     def _is_signature_polymorphic(self, owner: i64) -> bool:
         name = self.summary.type_hash[self.summary.class_type[owner]]

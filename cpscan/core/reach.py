@@ -8,13 +8,13 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from cpscan.core.binding import OPAQUE
-from cpscan.core.classfile import ABSTRACT, FINAL, INTERFACE, PRIVATE
+from cpscan.core.classfile import ABSTRACT, INTERFACE, PRIVATE
 from cpscan.core.columns import NONE, Column, HashTable, Lists
 from cpscan.core.dispatch import Dispatch
-from cpscan.core.exposure import RUNS, Guard, behind, without_general_handlers
+from cpscan.core.exposure import RUNS, Exposures, Guard, behind, without_general_handlers
 from cpscan.core.hashing import pair
 from cpscan.core.jdk_methods import CLASS_INITIALISER, CONSTRUCTOR, Role, role_of
-from cpscan.core.links import Links
+from cpscan.core.links import DISPATCHES, ENTERS, INHERITED, Links
 from cpscan.core.steps import Cause, Edge, Event, Level, Steps, after_branch, level_at
 from cpscan.core.summary import HAS_DEFAULT_METHODS, INITIALISER, MAY_BE_GUARDED, Use
 
@@ -48,7 +48,7 @@ class Reach:
         self._hierarchy: Final = links.hierarchy
         self._guards: Final = guards
         self._components: Final = components
-        self._followed: Final = Column(len(links.fault))  # each reference's exposure
+        self._followed: Final = Exposures(len(links.fault))  # by reference
         self._lambdas: Final = Lists(classes)  # that implement each interface, as steps
         self._next_step: i64 = 0
         self._later_sites: Final = [Column() for _ in range(Level.COUNT)]  # a site, then the step of its method
@@ -58,7 +58,7 @@ class Reach:
         self.steps.present_level = level
         sites = self._later_sites[level]
         for at in range(0, len(sites), 2):
-            if self.steps.exposure[sites[at + 1]] & ~self._followed[self._summary.site_reference[sites[at]]]:
+            if self.steps.exposure[sites[at + 1]] & ~self._followed.of(self._summary.site_reference[sites[at]]):
                 self._run_site(sites[at], sites[at + 1])
         self._later_sites[level] = Column()
         steps = self._later_steps[level]
@@ -103,7 +103,7 @@ class Reach:
         method = self.steps.subject[step]
         exposure = self.steps.exposure[step]
         for site in range(summary.first_site[method], summary.first_site[method + 1]):
-            if exposure & ~self._followed[summary.site_reference[site]]:
+            if exposure & ~self._followed.of(summary.site_reference[site]):
                 self._run_site(site, step)
 
     def _run_site(self, site: i64, parent: i64) -> None:
@@ -132,10 +132,11 @@ class Reach:
         steps = self.steps
         if steps.present_level == Level.DEAD:
             exposure &= RUNS  # dead code exposes nothing
-        if not exposure & ~self._followed[reference]:
+        followed = self._followed.of(reference)
+        if not exposure & ~followed:
             return
         if not summary.reference_use[reference] & Use.LAMBDA_BODY:
-            self._followed[reference] |= exposure
+            self._followed.widen(reference, followed | exposure)
         cause = Cause(exposure, site, parent, premise, Edge.CALL)
         use = summary.use_of(reference)
         if use == Use.CALLBACK:
@@ -160,20 +161,15 @@ class Reach:
             self.initialise(owner, cause)
 
     def _use_member(self, reference: i64, owner: i64, use: i64, cause: Cause) -> None:
-        summary = self._summary
         member = self.links.member[reference]
+        effects = self.links.effects[reference]
         if use <= Use.PUT_STATIC or use == Use.STATIC:
-            self.initialise(summary.member_class[member], cause)
-        if use <= Use.PUT_FIELD:
-            return
-        is_bound = summary.member_flags[member] & (PRIVATE | FINAL) != 0 or summary.class_flags[owner] & FINAL != 0
-        is_virtual = (use == Use.VIRTUAL or use == Use.INTERFACE) and not is_bound
-        if is_virtual:
+            self.initialise(self._summary.member_class[member] if effects & INHERITED else owner, cause)
+        if effects & DISPATCHES:
             self.steps.mark(Event.CALL_ON, owner, cause)
             self.dispatch.note_call(reference, cause)
-        # The platform's own objects are not followed, so its methods count as run.
-        if not is_virtual or self._binding.is_platform(summary.member_class[member]):
-            self.enter(member, cause)
+        if effects & ENTERS:
+            self.steps.mark(Event.ENTER, member, cause)
 
     def enter(self, method: i64, cause: Cause) -> None:
         if self._summary.has_sites(method):

@@ -5,7 +5,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from cpscan.core.columns import NONE, ByteColumn, Column
-from cpscan.core.exposure import UNGUARDED, Guard, behind
+from cpscan.core.exposure import UNGUARDED, Exposures, Guard, behind
 from cpscan.core.summary import CONDITIONAL
 
 
@@ -103,30 +103,24 @@ class Steps:
         self._first_mark: Final = Column(1)
         for count in subject_counts:
             self._first_mark.append(self._first_mark[len(self._first_mark) - 1] + count)
-        # For each subject: its last step plus one, doubled. The low bit says that its steps expose everything.
-        self._marks: Final = Column(self._first_mark[len(subject_counts)])
+        self._last: Final = Column(self._first_mark[len(subject_counts)])  # each subject's last step, plus one
+        self._exposed: Final = Exposures(len(self._last))
 
     def __len__(self) -> i64:
         return len(self.event)
 
-    def exposed(self, event: i64, subject: i64) -> i64:
-        """All that the subject's steps expose."""
-        if self._marks[self._first_mark[event] + subject] & 1:
-            return UNGUARDED
-        exposure: i64 = 0
-        step = self.last(event, subject)
-        while step != NONE:
-            exposure |= self.exposure[step]
-            step = self._earlier[step]
-        return exposure
+    def would_add(self, event: i64, subject: i64, exposure: i64) -> bool:
+        """False if the subject's steps already expose all of this."""
+        return exposure & ~self._exposed.of(self._first_mark[event] + subject) != 0
 
     def mark(self, event: i64, subject: i64, cause: Cause) -> None:
         """Add the step, unless earlier ones of the subject expose all that it does."""
-        exposed = self.exposed(event, subject)
+        mark = self._first_mark[event] + subject
+        exposed = self._exposed.of(mark)
         if cause.exposure & ~exposed:
-            self._append(event, subject, cause, self.last(event, subject))
-            is_complete: i64 = 1 if exposed | cause.exposure == UNGUARDED else 0
-            self._marks[self._first_mark[event] + subject] = len(self.event) << 1 | is_complete
+            self._append(event, subject, cause, self._last[mark] - 1 if exposed else NONE)
+            self._last[mark] = len(self.event)
+            self._exposed.widen(mark, exposed | cause.exposure)
 
     def add(self, event: i64, subject: i64, cause: Cause) -> None:
         self._append(event, subject, cause, NONE)
@@ -146,7 +140,7 @@ class Steps:
         return Cause(self.exposure[step], self.site[step], self.parent[step], self.premise[step], self.edge[step])
 
     def last(self, event: i64, subject: i64) -> i64:
-        return (self._marks[self._first_mark[event] + subject] >> 1) - 1
+        return self._last[self._first_mark[event] + subject] - 1
 
     def earlier(self, step: i64) -> i64:
         return self._earlier[step]
