@@ -11,6 +11,7 @@ from cpscan.analysis.frameworks.loaded import starts_of_loaded
 from cpscan.analysis.frameworks.resources import named_by
 from cpscan.analysis.frameworks.rules import Names, Resource, shipped_rules
 from cpscan.analysis.frameworks.starts import LISTED, Occasion, Start
+from cpscan.analysis.helpers import Helpers
 from cpscan.analysis.linking import Linking
 from cpscan.core.binding import DEFINED, MISSING
 from cpscan.core.classfile import STATIC
@@ -72,6 +73,7 @@ class EntryPoints:
         mains = [class_ for class_ in found if class_ is not None]
         self._application = list(dict.fromkeys([*own_places, *map(self._table.place_of, mains)]))
         rules = shipped_rules()
+        self.helpers = Helpers(guards)
         self.container = Container(linking, rules, self._application)
         self.components = self.container.components  # classes that a framework may call anywhere, with their levels
         self.starts = self.container.starts
@@ -84,6 +86,14 @@ class EntryPoints:
             for occasion, start in starts_of_loaded(linking):
                 self.places.add(self._table.place_of(start.class_))
                 self.container.start(occasion, start)
+            self._settle_helpers()
+
+    def _settle_helpers(self) -> None:
+        """A framework calls its callbacks, whoever else does. A helper with a fault of its own is sure to matter."""
+        for method in self.container.callbacks:
+            self.helpers.uses.pop(method, None)
+        faulty_sites = self._linking.links.faulty_sites.values()
+        self.helpers.examine({method for sites in faulty_sites for method, _, _ in sites})
 
     def _defined_in(self, place: PlacedEntry) -> list[int]:
         return [x for x in self._table.classes_in(place) if self._linking.binding.class_traits[x] & DEFINED]
@@ -145,7 +155,7 @@ class EntryPoints:
             return []
         shards = [shard for place in self._application for shard in self._table.shards[place]]
         uses = GuardableUses(self._linking.links, shards, classes)
-        self.container.uncalled |= {x for x, sites in uses.of_member.items() if self._guards.all_guarded(sites)}
+        self.helpers.uses = uses.of_member
         left_out = [class_ for class_ in classes if self.container.condition(class_) == Outcome.FAILS]
         left_out += [class_ for class_, sites in uses.of_class.items() if self._guards.all_guarded(sites)]
         names = set(map(self._table.name, left_out))

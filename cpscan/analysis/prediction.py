@@ -27,6 +27,7 @@ from cpscan.analysis.failures.sites import SiteFailures
 from cpscan.analysis.failures.starting import starting_failures
 from cpscan.analysis.failures.suspect import Arrival, AtSite, Suspect, Trigger
 from cpscan.analysis.failures.verification import VerificationFailures
+from cpscan.analysis.helpers import entered_from_outside
 from cpscan.analysis.judgement import Judge, confidence_of
 from cpscan.analysis.linking import Linking
 from cpscan.analysis.providers import Providers
@@ -175,7 +176,8 @@ class Prediction:
         if arrival is None or arrival.level == Level.DEAD or not self.judge.is_out_of_step(failure):
             return None
         table = self.linking.table
-        sites = [arrival.site, *self.search.steps.sites_behind([arrival.step])]
+        steps = self.search.steps
+        sites = [arrival.site, *steps.sites_of(steps.behind([arrival.step]))]
         handlers = (x for x in sites if x != NONE and self.guards.known.at(x) & Guard.GENERAL)
         return (
             None if any(table.entry_of(table.summary.class_of_site(x)) == failure.user for x in handlers) else arrival
@@ -208,22 +210,27 @@ class Prediction:
         """Examine these ways. If they have a guard that the search did not know of, the search is dropped."""
         if not arrivals:
             return True
-        summary = self.linking.summary
-        sites = self.search.steps.sites_behind([arrival.step for arrival in arrivals])
-        guarded = [x for x in sites if summary.site_position[x] & MAY_BE_GUARDED and self.guards.at(x)]
+        summary, steps = self.linking.summary, self.search.steps
+        ways = steps.behind([arrival.step for arrival in arrivals])
+        guarded = [x for x in steps.sites_of(ways) if summary.site_position[x] & MAY_BE_GUARDED and self.guards.at(x)]
+        guarded += self.entry_points.helpers.examine(entered_from_outside(steps, ways))
         unknown = [site for site in guarded if site in self.guards.newly_guarded]
         if unknown:
             self._hints.learn(map(summary.method_of, unknown))
-            self._examine_general_handlers_if_cheaper()
+            self._examine_more_if_cheaper()
             self._search = None
         return not unknown
 
-    def _examine_general_handlers_if_cheaper(self) -> None:
+    def _examine_more_if_cheaper(self) -> None:
         """Where many guarded ways lead to one place, each search would show only the next of them."""
+        spent = self.search_count * len(self.search.steps)
         catching = self.search.reach.methods_with(HAS_GENERAL_HANDLER)
-        if self.search_count * len(self.search.steps) > _STEPS_AN_EXAMINATION * len(catching):
+        if spent > _STEPS_AN_EXAMINATION * len(catching):
             for method in catching:
                 self.guards.examine(method)
+        helpers = self.entry_points.helpers
+        if spent > _STEPS_AN_EXAMINATION * len(helpers.uses):
+            helpers.examine(helpers.uses)
 
     def _judged(self, suspects: list[Suspect], verdicts: list[_Verdict]) -> list[Judged]:
         unreached = [x for x, verdict in zip(suspects, verdicts) if verdict.reason is Reason.UNREACHED]

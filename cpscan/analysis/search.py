@@ -36,7 +36,7 @@ class Search:
         self._summary = linking.summary
         services = set(providers.services)
         reflection = Reflection(self.reach, components, providers.classes_seen_by, services, providers.for_the_jdk)
-        starter = Starter(entry_points.starts, self.reach)
+        starter = Starter(entry_points.starts, entry_points.helpers.known_to_be_guarded(), self.reach)
         for level in range(Level.COUNT):
             self.reach.begin_level(level)
             if level == Level.GUESSED:

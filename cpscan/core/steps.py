@@ -170,17 +170,19 @@ class Steps:
             step = self.parent[step]
         return chain[::-1]
 
-    def sites_behind(self, steps: list[int]) -> list[int]:
-        """Every site that these steps rest on."""
-        sites: list[int] = []
+    def behind(self, steps: list[int]) -> list[int]:
+        """These steps, and every step that they rest on."""
+        found: list[int] = []
         seen: set[int] = {NONE}
         pending = list(steps)
         while pending:
             step = pending.pop()
             if step not in seen:
                 seen.add(step)
+                found.append(step)
                 pending.append(self.parent[step])
                 pending.append(self.premise[step])
-                if self.site[step] != NONE:
-                    sites.append(self.site[step])
-        return sites
+        return found
+
+    def sites_of(self, steps: list[int]) -> list[int]:
+        return [self.site[step] for step in steps if self.site[step] != NONE]

@@ -55,14 +55,16 @@ class Container:
         self.index = AnnotationIndex(linking.table)
         self._conditions = Conditions(rules.condition, linking.table, self.index, application)
         self.component_annotations = _annotations(rules.component)
-        self._callbacks = _annotations(rules.callback)
+        self._callback_annotations = _annotations(rules.callback)
         self._factories = _annotations(x for x in rules.callback if x.makes_bean)
         self._imports = _annotations(rules.imports)
+        self._known = _annotations([*rules.component, *rules.callback, *rules.imports]) | self._conditions.annotations
+        self._is_annotated = cache(self._has_known_annotation)
         self._supplied: set[str] = set()  # the types of the application's own beans
         self._added: set[tuple[int, Occasion]] = set()
         self._makers: dict[int, set[int]] = {}  # the components that make a bean of each abstract type
         self.condition = cache(self._condition)
-        self.uncalled: set[int] = set()  # methods that are left to their callers
+        self.callbacks: set[int] = set()  # the methods that an annotation asks a framework to call
         self.starts: dict[Occasion, list[Start]] = {}
         self.components: dict[int, int] = {}  # each with its surest level
         self.listings: list[Listing] = []
@@ -107,7 +109,7 @@ class Container:
         self._start_methods(class_, self._open_methods(class_), occasion)
         self.start(occasion, Start(class_, action="construct"))
         self._introspect(class_, class_, AtEvent(Event.INITIALISE, class_))
-        for holder in self._lineage(class_):
+        for holder in self._annotated_lineage(class_):
             for other in self._brought_in_by(holder):
                 self.add(other, occasion.at_most(LISTED))
 
@@ -115,8 +117,7 @@ class Container:
         summary = self._summary
         premains = [x for x in map(partial(summary.declared, class_), _PREMAINS) if x != NONE]
         # An agent is called at `premain` alone.
-        methods = premains or summary.members_with(class_, METHOD | PRIVATE | SYNTHETIC, METHOD)
-        return [method for method in methods if method not in self.uncalled]
+        return premains or summary.members_with(class_, METHOD | PRIVATE | SYNTHETIC, METHOD)
 
     def _lineage(self, class_: int, *, with_platform: bool = False) -> list[int]:
         """The class and its supertypes."""
@@ -124,6 +125,14 @@ class Container:
             return []
         ancestors = self._linking.hierarchy.ancestors_of(class_)
         return [x for x in ancestors if with_platform or self._linking.binding.is_linked(x)]
+
+    def _annotated_lineage(self, class_: int) -> list[int]:
+        """Those in which some rule's annotation may be found. Most classes have none."""
+        ancestors = self._linking.hierarchy.ancestors_of(class_) if self._linking.hierarchy.loads(class_) else []
+        return list(filter(self._is_annotated, ancestors))
+
+    def _has_known_annotation(self, class_: int) -> bool:
+        return self._linking.binding.is_linked(class_) and not self._known.isdisjoint(self.index.anywhere_in(class_))
 
     def _methods_with(self, class_: int, wanted: frozenset[str]) -> Iterator[tuple[int, Member, Annotations]]:
         if not wanted.isdisjoint(self.index.anywhere_in(class_)):
@@ -134,19 +143,20 @@ class Container:
     def _start_methods(self, class_: int, methods: list[int], occasion: Occasion) -> None:
         """Start these methods and the class's callbacks, each under its own conditions."""
         outcomes = dict.fromkeys(methods, Outcome.HOLDS)
-        for holder in self._lineage(class_):
-            for method, member, _ in self._methods_with(holder, self._callbacks):
+        for holder in self._annotated_lineage(class_):
+            for method, member, _ in self._methods_with(holder, self._callback_annotations):
                 if self._is_inherited(class_, method, member):
                     outcomes[method] = Outcome.HOLDS
+                    self.callbacks.add(method)
             for method, member, annotations in self._methods_with(holder, self._conditions.annotations):
                 if method in outcomes:
                     outcomes[method] = self._outcome(holder, annotations, _returned_by(member))
             for method, member, _ in self._methods_with(holder, self._factories):
                 if outcomes.get(method, Outcome.FAILS) != Outcome.FAILS:
                     self._add_beans(holder, method, member)
-        for outcome, level in _LEVELS.items():
-            if called := tuple(method for method in outcomes if outcomes[method] == outcome):
-                self.start(occasion.at_most(level), Start(class_, called))
+        for outcome in filter(set(outcomes.values()).__contains__, _LEVELS):
+            called = tuple([method for method, its_outcome in outcomes.items() if its_outcome is outcome])
+            self.start(occasion.at_most(_LEVELS[outcome]), Start(class_, called, "open"))
 
     def _is_inherited(self, class_: int, method: int, member: Member) -> bool:
         signature = self._summary.member_signature[method]

@@ -27,15 +27,18 @@ class Occasion(NamedTuple):
 class Start(NamedTuple):
     class_: int
     methods: tuple[int, ...] = ()
-    action: Literal["call", "initialise", "construct", "inject"] = "call"  # `inject` may take any constructor
+    # `open` leaves a guarded helper to its callers. `inject` may take any constructor.
+    action: Literal["call", "open", "initialise", "construct", "inject"] = "call"
 
 
 class Starter:
     """Feeds one search. What follows an event is as guarded as the way to that event."""
 
-    def __init__(self, starts: dict[Occasion, list[Start]], reach: Reach) -> None:
+    def __init__(self, starts: dict[Occasion, list[Start]], guarded_helpers: set[int], reach: Reach) -> None:
         self._starts = starts
+        self._guarded_helpers = guarded_helpers
         self._reach = reach
+        self._put_off: list[tuple[int, Cause]] = []
         self._seen_steps: dict[Occasion, int] = {}
 
     def extend(self) -> None:
@@ -47,6 +50,9 @@ class Starter:
                         cause.exposure = behind(cause.exposure, Guard.GENERAL)
                     for start in starts:
                         self._run(start, cause)
+        # As dead code, so that what a search visits does not depend on which helpers have been examined.
+        while self._put_off and steps.present_level == Level.DEAD:
+            steps.mark(Event.ENTER, *self._put_off.pop())
 
     def _new_causes(self, occasion: Occasion) -> Iterator[Cause]:
         steps = self._reach.steps
@@ -63,9 +69,11 @@ class Starter:
 
     def _run(self, start: Start, cause: Cause) -> None:
         for method in start.methods:
-            # Also one that refers to nothing, since the framework reads its signature.
-            self._reach.steps.mark(Event.ENTER, method, cause)
+            if method in self._guarded_helpers and start.action == "open":
+                self._put_off.append((method, cause))
+            else:  # also one that refers to nothing, since the framework reads its signature
+                self._reach.steps.mark(Event.ENTER, method, cause)
         if start.action == "initialise":
             self._reach.initialise(start.class_, cause)
-        elif start.action != "call":
+        elif start.action in ("construct", "inject"):
             self._reach.construct(start.class_, cause, start.action == "inject")
