@@ -68,6 +68,7 @@ class Analysis:
         # An analysis that was dropped is large and has cycles, and the command line runs with the collector off.
         # Only what is new since the last one is looked at: a walk of the whole heap would cost more than the link.
         gc.collect(0)
+        self.entry_cache.store.expect_further_launches()
         return Analysis(engine, self.knowledge, self.entry_cache, self)
 
     # What the loaders say

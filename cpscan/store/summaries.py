@@ -19,6 +19,7 @@ Packed = list[bytes]
 _SHARD_BYTES = 8 << 20  # large enough to share types and references, small enough to share out among workers
 _JOB_BYTES = 2 << 20
 _FILES_KEPT = 256
+_FILES_KEPT_FOR_FURTHER_LAUNCHES = 4096
 
 
 class _Stretch(NamedTuple):
@@ -41,6 +42,11 @@ class SummaryStore:
         self._sizes: Counter[int] = Counter()
         self._copies: dict[object, list[list[Shard]]] = {}
         self.file = lru_cache(_FILES_KEPT)(_class_file)
+
+    def expect_further_launches(self) -> None:
+        """Each what-if and each module reads mostly the same class files, so they are worth their memory."""
+        if self.file.cache_info().maxsize == _FILES_KEPT:
+            self.file = lru_cache(_FILES_KEPT_FOR_FURTHER_LAUNCHES)(_class_file)
 
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._contents

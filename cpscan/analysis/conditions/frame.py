@@ -1,12 +1,12 @@
 """The program as one run of one method sees it: what its calls, fields and casts give."""
 
 import re
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from msgspec.structs import replace
 
 from cpscan.analysis.conditions.method_run import Program
-from cpscan.analysis.conditions.state import unknown_from
+from cpscan.analysis.conditions.state import NOT_NULL, NOTHING, NULL, UNSURE, unknown_from
 from cpscan.analysis.conditions.values import (
     ANYTHING,
     Instance,
@@ -31,7 +31,7 @@ from cpscan.core.uses import sure_fault
 if TYPE_CHECKING:
     from cpscan.analysis.conditions.evaluator import Evaluator
 
-_CLASS_NAME = re.compile(r"[a-z][\w$]*(?:\.[\w$]+)*\.[A-Z][\w$]*")
+_CLASS_NAME: Final = re.compile(r"[a-z][\w$]*(?:\.[\w$]+)*\.[A-Z][\w$]*")
 _RUN = signature_of("run", "()Ljava/lang/Object;")
 _EXIT: Final = signature_of("exit", "(I)V")
 _SCALA_NON_FATAL: Final = "scala/util/control/NonFatal$"
@@ -39,6 +39,7 @@ _ANY_THROWABLE: Final = ANYTHING.throws
 _BOOLEANS = {"TRUE": 1, "FALSE": 0}
 
 
+@final
 class Frame(Program):
     def __init__(self, evaluator: "Evaluator", method: int, depth: int) -> None:
         self.probed = False
@@ -58,11 +59,11 @@ class Frame(Program):
         if value.opcode in (op.GETSTATIC, op.GETFIELD):
             return self._field(value)
         result = self._outcome(value).value
-        return Known.NOTHING if result is None else result
+        return NOTHING if result is None else result
 
     def _field(self, use: Use) -> Value:
         if use.owner == "java/lang/Boolean":
-            return _BOOLEANS.get(use.name, Known.NOTHING)
+            return _BOOLEANS.get(use.name, NOTHING)
         owner = self._evaluator.class_named(use.owner, use.user)
         field = (
             NONE
@@ -75,12 +76,12 @@ class Frame(Program):
             if constructor != NONE and self._summary.member_class[constructor] == self._summary.member_class[field]:
                 return self._evaluator.field_after(constructor, receiver.constructor.arguments, use.name, self._depth)
         if field == NONE or (use.opcode == op.GETFIELD and use.descriptor != "Z"):
-            return Known.NOTHING
+            return NOTHING
         value, probed = self._evaluator.field(field, self._depth)
         inner = Frame(self._evaluator, self._method, self._depth - 1)
-        value = inner.value_of(value) if self._depth > 0 or not isinstance(value, Use) else Known.NOTHING
-        self.probed = self.probed or inner.probed or (probed and value is not Known.NOT_NULL)
-        return Known.UNSURE if value is Known.NOTHING and (probed or inner.probed) else value
+        value = inner.value_of(value) if self._depth > 0 or not isinstance(value, Use) else NOTHING
+        self.probed = self.probed or inner.probed or (probed and value is not NOT_NULL)
+        return UNSURE if value is NOTHING and (probed or inner.probed) else value
 
     def effect_of(self, use: Use, is_tried: bool) -> Outcome:
         """Most calls are put off: they are taken to return or to throw, and are followed only for a branch."""
@@ -135,7 +136,7 @@ class Frame(Program):
             )
         method = self._target(use, tuple(arguments))
         takes_something = use.opcode == op.INVOKESTATIC and arguments and "ClassLoader" not in use.descriptor
-        if method == NONE or (takes_something and all(x is Known.NOTHING for x in arguments)):
+        if method == NONE or (takes_something and all(x is NOTHING for x in arguments)):
             return Outcome(unknown_from(*arguments), ANYTHING.throws)
         return self._evaluator.call(method, tuple(arguments), self._depth)
 
@@ -181,11 +182,11 @@ class Frame(Program):
 
     def instance(self, name: str) -> Value:
         class_ = self._evaluator.class_named(name, self._class)
-        return Known.NOT_NULL if class_ is None else Instance(class_)
+        return NOT_NULL if class_ is None else Instance(class_)
 
     def is_instance(self, value: Value, name: str) -> Value:
         value = self.value_of(value)
-        if value is Known.NULL:
+        if value is NULL:
             return 0
         known = self.as_thrown(value)
         return int(name in known.names) if isinstance(known, Thrown) else unknown_from(value)
@@ -194,4 +195,4 @@ class Frame(Program):
         hierarchy = self._linking.hierarchy
         if isinstance(value, Instance) and not hierarchy.is_incomplete(value.class_):
             return Thrown(frozenset(map(self._table.name, hierarchy.ancestors_of(value.class_))))
-        return value if isinstance(value, Thrown) else Known.NOTHING
+        return value if isinstance(value, Thrown) else NOTHING
