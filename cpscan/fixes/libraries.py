@@ -88,13 +88,20 @@ class Libraries:
         """It and the jars that are released with it, whatever versions they have here."""
         if library.module not in self._families:
             members = [library]
-            strangers = [x for x in self.by_module.values() if x.module != library.module]
+            strangers = [x for x in self._by_domain[_domain_of(library)] if x.module != library.module]
             for member in members:
                 joining = [other for other in strangers if self._are_released_together(member, other)]
                 members += joining
                 strangers = [other for other in strangers if other not in joining]
             self._families |= dict.fromkeys((member.module for member in members), members)
         return self._families[library.module]
+
+    @cached_property
+    def _by_domain(self) -> defaultdict[str, list[Library]]:
+        found: defaultdict[str, list[Library]] = defaultdict(list)
+        for library in self.by_module.values():
+            found[_domain_of(library)].append(library)
+        return found
 
     def _are_released_together(self, one: Library, other: Library) -> bool:
         if not same_publisher(one.module, other.module):
@@ -117,3 +124,8 @@ class Libraries:
             if target := coordinate_of(edge.target):
                 found[module_of(edge.source)][target.module] = edge.requested or target.version
         return found
+
+
+def _domain_of(library: Library) -> str:
+    """Such as `org.eclipse`. No publisher has two."""
+    return ".".join(library.coordinate.group.split(".")[:2])

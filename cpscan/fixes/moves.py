@@ -43,8 +43,8 @@ class Moves:
         self._conflicts = conflicts_of(trouble)
         self._build = model.steps.reader(trouble.scanned.launch.name)
         self._finder = ReleaseFinder(trouble, model)
-        alike = (x for x in state.troubles() if _is_alike(x, trouble))
-        self._classpaths = tuple(dict.fromkeys(x.scanned.launch.name for x in [trouble, *alike]))
+        alike = (x for x in state.scans if any(_is_alike(other, trouble) for other in x.troubles()))
+        self._classpaths = tuple(dict.fromkeys(x.launch.name for x in [trouble.scanned, *alike]))
 
     def __iter__(self) -> Iterator[Move]:
         if not is_about_linking(self._trouble):
@@ -246,5 +246,4 @@ def _is_alike(one: Trouble, other: Trouble) -> bool:
     """Whether two modules have the same trouble with the same libraries."""
     if one.scanned is other.scanned or not (one.scanned.launch.build and one.finding.rule == other.finding.rule):
         return False
-    ours, theirs = ({x for x in y.finding.entries if x in y.scanned.libraries.by_path} for y in (one, other))
-    return bool(ours) and ours == theirs
+    return bool(one.library_paths) and one.library_paths == other.library_paths

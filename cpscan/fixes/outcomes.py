@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from cpscan.fixes.libraries import Libraries, Library
 from cpscan.inputs.builds.published import Published
@@ -34,11 +34,12 @@ class Scanned:
         return Artifacts(entries_of(self.classpath))
 
     def troubles(self, least: Severity = "warning") -> list["Trouble"]:
-        return [trouble for trouble in self._troubles if rank(trouble.finding.severity) >= rank(least)]
+        return self._troubles[least]
 
     @cached_property
-    def _troubles(self) -> list["Trouble"]:
-        return [Trouble(self, position, finding) for position, finding in enumerate(self.classpath.findings)]
+    def _troubles(self) -> dict[Severity, list["Trouble"]]:
+        troubles = [Trouble(self, position, finding) for position, finding in enumerate(self.classpath.findings)]
+        return {least: [x for x in troubles if rank(x.finding.severity) >= rank(least)] for least in get_args(Severity)}
 
     def identify(self, finding: Finding) -> Identity:
         return self._artifacts.identify(finding)
@@ -55,6 +56,11 @@ class Trouble:
     @cached_property
     def identity(self) -> Identity:
         return self.scanned.identify(self.finding)
+
+    @cached_property
+    def library_paths(self) -> frozenset[str]:
+        """Those of its entries that are published jars."""
+        return frozenset(path for path in self.finding.entries if path in self.scanned.libraries.by_path)
 
     @property
     def is_error(self) -> bool:
