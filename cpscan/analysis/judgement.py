@@ -1,6 +1,5 @@
 """Whether a failure is sure enough to predict. docs/verdicts.md gives the policy in words."""
 
-import re
 from functools import cached_property
 
 from cpscan.analysis.failures.suspect import Arrival
@@ -18,8 +17,6 @@ from cpscan.model.entry import LoaderEntry
 from cpscan.model.failure import Failure, FailureKind, Reason
 from cpscan.model.finding import Confidence
 
-_FOR_ONE_RELEASE = re.compile(r"(?i)(java|jdk|jre|/v)_?\d")  # as in Java11Blas: an adapter that is chosen by name
-_BEHIND_ONE_BRANCH = Level.SURE + 1
 _OF_THE_VERSION = (FailureKind.TOO_NEW, FailureKind.PREVIEW)
 
 
@@ -35,11 +32,8 @@ class Judge:
     def __init__(self, linking: Linking, poms: Poms) -> None:
         self.skew = Skew(linking.engine, poms)
         self._linking = linking
+        self.needs = Needs(linking, poms)
         self._too_new: dict[LoaderEntry, bool] = {}
-
-    @cached_property
-    def _needs(self) -> Needs:
-        return Needs(self._linking)
 
     @cached_property
     def _chosen_providers(self) -> set[str]:
@@ -69,11 +63,18 @@ class Judge:
         return Reason.RELEASED_THAT_WAY if origin == "internal" and not is_in_own_code else Reason.REACHED
 
     def _of_jdk_fault(self, failure: Failure, level: int) -> Reason:
-        """Libraries outlive the JDKs that they were built for, and keep rare paths that no longer link."""
-        if level < Level.FAR:
+        """Libraries keep code for other JDKs. Where only a guess leads to it, it must make its whole class useless."""
+        if level < Level.GUESSED:
             return Reason.REACHED
-        is_a_guess = level >= Level.GUESSED and self.of_unreached(failure) is not Reason.UNREACHED
-        return Reason.FOR_ANOTHER_JDK if is_a_guess else Reason.RARE_JDK_PATH
+        if failure.kind in _OF_THE_VERSION or self._is_chosen_by_name(failure):
+            return Reason.FOR_ANOTHER_JDK
+        if failure.user and self.needs.imports_optionally(failure.user, package_of(failure.culprit)):
+            return Reason.FOR_ANOTHER_JDK
+        return Reason.REACHED if failure.stops_initialiser else Reason.GUESSED_JDK_PATH
+
+    def _is_chosen_by_name(self, failure: Failure) -> bool:
+        """A library keeps its adapter for one JDK from the verifier by loading it only through reflection."""
+        return failure.user is not None and self.needs.loads_by_name_only(failure.user, failure.referrer)
 
     def _of_absent(self, failure: Failure, level: int, is_in_own_code: bool) -> Reason:
         if failure.user is None or level == Level.DIRECT or (is_in_own_code and level < Level.GUESSED):
@@ -83,18 +84,20 @@ class Judge:
             return Reason.REACHED
         if library and self.skew.lacks_renamed_api(failure.user, library, failure.culprit):
             return Reason.REACHED
-        need = self._needs.of(failure.user, failure.culprit)
-        is_near = self._is_past_all_probes(failure, level)
-        if need == "optional" or (not is_near and self._needs.probes_library_of(failure.user, failure.culprit)):
+        need = self.needs.of(failure.user, failure.culprit)
+        if need == "required" and level < Level.GUESSED:
+            return Reason.REACHED
+        is_past_probes = self._is_past_all_probes(failure, level)
+        if need == "optional" or (not is_past_probes and self.needs.probes_library_of(failure.user, failure.culprit)):
             return Reason.OPTIONAL_LIBRARY
-        if is_near or is_in_own_code:
+        if is_past_probes or is_in_own_code:
             return Reason.REACHED
         if has_left(self._linking.engine.jdk, package_of(failure.culprit)):
             return self._of_jdk_fault(failure, level)
-        # Most libraries name others that they can do without, so an absent one counts only near an entry point.
-        if level <= Level.NEAR and not self._needs.probes(failure.user):
+        # Nothing says that the jar needs the library, or that it has any optional ones. Only the way is left to go by.
+        if level <= Level.NEAR and not self.needs.probes(failure.user):
             return Reason.REACHED
-        return Reason.REQUIRED_LIBRARY if need == "required" else Reason.OPTIONAL_LIBRARY
+        return Reason.OPTIONAL_LIBRARY if need == "unknown" else Reason.REQUIRED_LIBRARY
 
     def _is_past_all_probes(self, failure: Failure, level: int) -> bool:
         """Whether a class name in a string can be no sign of a guard.
@@ -104,7 +107,7 @@ class Judge:
         """
         starts = self._linking.engine.launch.starts
         is_in_main_class = any(start.name == binary_name(failure.referrer) for start in starts)
-        return level <= (_BEHIND_ONE_BRANCH if is_in_main_class else Level.SURE)
+        return level <= Level.SURE or (is_in_main_class and level < Level.GUESSED)
 
     def library_lacking(self, failure: Failure) -> LoaderEntry | None:
         """For a class whose whole package is absent: the library that would have it in the right version."""
@@ -115,7 +118,7 @@ class Judge:
         if library is None:
             return None
         # A jar that probes for the package takes it for a part that ships by itself. A renamed API is no such part.
-        is_probed = self._needs.probes_under(user, self.skew.absent_stem(package_of(failure.culprit)))
+        is_probed = self.needs.probes_under(user, self.skew.absent_stem(package_of(failure.culprit)))
         is_renamed = self.skew.lacks_renamed_api(user, library, failure.culprit)
         return library if is_renamed or not is_probed else None
 
@@ -132,12 +135,12 @@ class Judge:
         """No entry point is seen to lead to the failure."""
         if failure.origin == "absent" or self._is_of_an_optional_part(failure, Level.COUNT):
             return Reason.OPTIONAL_LIBRARY
-        if failure.throws == "ClassFormatError":
-            return Reason.UNREACHED
+        if failure.throws in ("ClassFormatError", "SecurityException"):
+            return Reason.UNREACHED  # no publisher releases such a class
         if failure.kind in _OF_THE_VERSION:
             return Reason.UNREACHED if self._is_wholly_too_new(failure.holder) else Reason.FOR_ANOTHER_JDK
         if failure.origin == "jdk":
-            is_a_slip = failure.kind is FailureKind.NO_MEMBER and not _FOR_ONE_RELEASE.search(failure.referrer)
+            is_a_slip = failure.kind is FailureKind.NO_MEMBER and not self._is_chosen_by_name(failure)
             return Reason.UNREACHED if is_a_slip else Reason.FOR_ANOTHER_JDK
         return Reason.UNREACHED if failure.holder != failure.user or failure.other else Reason.RELEASED_THAT_WAY
 
@@ -146,13 +149,13 @@ class Judge:
         user, holder, name = failure.user, failure.holder, failure.culprit
         if user is None or holder is None or not failure.is_missing:
             return False
-        if not self._is_past_all_probes(failure, level) and self._needs.probes_for(user, name):
+        if not self._is_past_all_probes(failure, level) and self.needs.probes_for(user, name):
             return True
-        if self._needs.of(user, name) != "optional" and not self._needs.probes_under(user, package_of(name)):
+        if self.needs.of(user, name) != "optional" and not self.needs.probes_under(user, package_of(name)):
             return False
         if holder.jdk or self.skew.is_in_step(user, holder):
             return True
-        return level >= Level.FAR and not self.skew.is_out_of_step(user, holder)
+        return level >= Level.GUESSED and not self.skew.is_out_of_step(user, holder)
 
     def _is_shipped_together(self, failure: Failure) -> bool:
         """Other kinds of failure may be the doing of a third jar."""

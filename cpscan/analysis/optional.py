@@ -1,36 +1,40 @@
 """What an entry says of a library that it refers to and that is not there."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
+from cpscan.analysis.declared import Declared, Dependency
 from cpscan.analysis.linking import Linking
-from cpscan.analysis.poms import embedded_elements
+from cpscan.analysis.poms import Poms
 from cpscan.core.binding import MISSING
 from cpscan.core.summary import Use
-from cpscan.core.uses import references_with
+from cpscan.core.uses import references_with, sites_on
 from cpscan.formats.module_info import MODULE_INFO, read_module_info
 from cpscan.formats.names import binary_name, package_of
-from cpscan.inputs.xml import text_of
 from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import FormatError
 
-Need = Literal["optional", "required", "unknown"]
+# excluded: the jar requires it, and the publisher of another jar leaves it out.
+Need = Literal["optional", "required", "excluded", "unknown"]
 
 _CLAUSE = re.compile(r'(?:[^,"]|"[^"]*")+')
 _COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "core", "apache", "google", "commons"])
 
 
 class Needs:
-    def __init__(self, linking: Linking) -> None:
+    def __init__(self, linking: Linking, poms: Poms) -> None:
         self._linking = linking
+        self._named: dict[LoaderEntry, dict[int, int]] = {}
         self._probed: dict[LoaderEntry, set[str]] = {}
         self._needs: dict[tuple[LoaderEntry, str], Need] = {}
-        self._poms: dict[PlacedEntry, list[tuple[str, str, bool]]] = {}
+        self._merged: dict[tuple[str, int], bool] = {}
+        self._declared = Declared(linking.engine, poms)
 
-    def probes(self, entry: LoaderEntry) -> bool:
+    def probes(self, entry: LoaderEntry, but_for: str = "") -> bool:
         """Whether it names in a string any class that is absent."""
-        return any("/" in name for name in self._probed_by(entry))
+        return any("/" in name and name != but_for for name in self._probed_by(entry))
 
     def probes_for(self, entry: LoaderEntry, name: str) -> bool:
         """Whether it names this very class in a string."""
@@ -47,36 +51,92 @@ class Needs:
         probed = set(map(package_of, self._probed_by(entry)))
         return not probed.isdisjoint(above) or self.probes_under(entry, "/".join(parts))
 
+    def loads_by_name_only(self, entry: LoaderEntry, name: str) -> bool:
+        """Whether it names this class of its own, or the one around it, in a string, and no other code uses that."""
+        table, summary = self._linking.table, self._linking.summary
+        outer = name.partition("$")[0]
+        class_ = table.class_in(self._linking.engine.place_of(entry), outer)
+        if class_ is None or class_ not in self._named_by(entry).values():
+            return False
+        sites = sites_on(self._linking.links, {class_})
+        users = {summary.class_of_site(x) for x in sites if summary.use_of(summary.site_reference[x]) < Use.NAME}
+        return all(table.name(user).partition("$")[0] == outer for user in users)
+
     def of(self, entry: LoaderEntry, name: str) -> Need:
         """What its manifest, module descriptor and POM declare."""
         package = package_of(name)
         if (entry, package) not in self._needs:
-            place = self._linking.engine.place_of(entry)
-            optional = _osgi_optional(place, package) or _static(place, package)
-            self._needs[entry, package] = "optional" if optional else self._by_pom(place, package)
+            is_optional = self.imports_optionally(entry, package)
+            self._needs[entry, package] = "optional" if is_optional else self._by_pom(entry, package)
         return self._needs[entry, package]
+
+    def imports_optionally(self, entry: LoaderEntry, package: str) -> bool:
+        """What its manifest and module descriptor declare. Unlike a POM, they speak of the JDK's packages too."""
+        place = self._linking.engine.place_of(entry)
+        return _osgi_optional(place, package) or _static(place, package)
 
     def _probed_by(self, entry: LoaderEntry) -> set[str]:
         """The absent classes that the entry names in strings."""
         if entry not in self._probed:
-            links, summary = self._linking.links, self._linking.summary
-            shards = self._linking.table.shards.get(self._linking.engine.place_of(entry), ())
-            named = (x for shard in shards for x in references_with(links, shard, Use.NAME, Use.FOR_NAME))
-            absent = (x for x in named if links.binding.owner(x) == MISSING)
-            self._probed[entry] = {summary.type_name(summary.reference_type[x]) for x in absent}
+            absent = (type_ for type_, class_ in self._named_by(entry).items() if class_ == MISSING)
+            self._probed[entry] = set(map(self._linking.summary.type_name, absent))
         return self._probed[entry]
 
-    def _by_pom(self, place: PlacedEntry, package: str) -> Need:
-        """Nothing links a package to an artifact but likeness of names, so the best match decides."""
-        if place not in self._poms:
-            self._poms[place] = _dependencies(place)
-        words = set(package.split("/")) - _COMMON_WORDS
-        scores = [
-            (len(words & set(re.split(r"[.-]", f"{group}.{artifact}"))), optional)
-            for group, artifact, optional in self._poms[place]
-        ]
-        score, optional = max(scores, default=(0, False))
-        return "unknown" if not score else "optional" if optional else "required"
+    def _named_by(self, entry: LoaderEntry) -> dict[int, int]:
+        """The types that the entry names in strings, each with its class."""
+        if entry not in self._named:
+            links = self._linking.links
+            shards = self._linking.table.shards.get(self._linking.engine.place_of(entry), ())
+            named = (x for shard in shards for x in references_with(links, shard, Use.NAME, Use.FOR_NAME))
+            self._named[entry] = {links.summary.reference_type[x]: links.binding.owner(x) for x in named}
+        return self._named[entry]
+
+    def _by_pom(self, entry: LoaderEntry, package: str) -> Need:
+        """Code often uses a library that it gets only through another, so those count if its own POM has no match."""
+        match = _best_match(package, self._declared.by(entry))
+        if match is None or match.state == "present":
+            match = _best_match(package, [*self._declared.by(entry), *self._declared.lacking_below(entry)])
+        if match is None or match.state == "present":
+            return "unknown"
+        if match.state == "optional":
+            return "optional"
+        if self._is_here_by_another_name(match.module, _likeness(package, match.module)):
+            return "unknown"
+        return "excluded" if self._declared.is_kept_from(entry, match.module) else "required"
+
+    def _is_here_by_another_name(self, module: str, least: int) -> bool:
+        """It may have been merged into another jar, or be in one that does not tell its coordinate.
+
+        Then that jar has a package which is at least this like the module, and more than it is like the jar.
+        """
+        if (module, least) not in self._merged:
+            self._merged[module, least] = any(
+                likeness > _likeness(package, place.coordinate.module if place.coordinate else "")
+                for place in self._linking.engine.places
+                for package in place.entry.package_names
+                if (likeness := _likeness(package, module)) >= least
+            )
+        return self._merged[module, least]
+
+
+def _best_match(package: str, dependencies: list[Dependency]) -> Dependency | None:
+    """Of equals, an optional one gives the excuse."""
+
+    def rank(dependency: Dependency) -> tuple[int, bool, bool, str]:
+        module, state = dependency
+        return _likeness(package, module), state == "optional", state == "lacking", module
+
+    return max((x for x in dependencies if _likeness(package, x.module)), key=rank, default=None)
+
+
+def _likeness(package: str, module: str) -> int:
+    """Nothing links a package to an artifact but the words that their names share."""
+    return len(_words_of(module).intersection(package.split("/")))
+
+
+@lru_cache(1024)
+def _words_of(module: str) -> frozenset[str]:
+    return frozenset(re.split(r"[.:-]", module)) - _COMMON_WORDS
 
 
 def _osgi_optional(place: PlacedEntry, package: str) -> bool:
@@ -91,14 +151,3 @@ def _static(place: PlacedEntry, package: str) -> bool:
     except FormatError:
         return False
     return any(f"{binary_name(package)}.".startswith(f"{module}.") for module in modules)
-
-
-def _dependencies(place: PlacedEntry) -> list[tuple[str, str, bool]]:
-    """The group and artifact of each dependency in the jar's own POM, and whether users can do without it."""
-    rows = embedded_elements(place, "dependencies/dependency")
-    fields = ([text_of(row, tag) for tag in ("groupId", "artifactId", "scope", "optional")] for row in rows)
-    return [
-        (group, name, optional == "true" or scope in ("provided", "system"))
-        for group, name, scope, optional in fields
-        if scope != "test"
-    ]

@@ -5,7 +5,7 @@ import os
 from cpscan.inputs.builds.pom import Pom
 from cpscan.inputs.builds.published import EffectivePom, Published
 from cpscan.inputs.coordinates import from_repository
-from cpscan.inputs.xml import Xml, salvage_xml
+from cpscan.inputs.xml import salvage_xml
 from cpscan.loading.entries import Entry
 from cpscan.loading.search_path import PlacedEntry
 
@@ -31,15 +31,10 @@ class Poms:
         return self.published.pom(coordinate)
 
     def _inside(self, place: PlacedEntry) -> EffectivePom | None:
-        roots = embedded_elements(place, ".")
+        """The one that Maven packs into a jar."""
+        coordinate = place.coordinate
+        if coordinate is None:
+            return None
+        data = place.entry.read_resource(f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml")
+        roots = salvage_xml(data, ".")
         return EffectivePom([Pom(place.path, roots[0])], Published(os.devnull)) if roots else None
-
-
-def embedded_elements(place: PlacedEntry, path: str) -> list[Xml]:
-    """The elements at this path of the POM that Maven packs into a jar."""
-    coordinate = place.coordinate
-    if coordinate is None:
-        return []
-    return salvage_xml(
-        place.entry.read_resource(f"META-INF/maven/{coordinate.group}/{coordinate.artifact}/pom.xml"), path
-    )

@@ -37,7 +37,7 @@ class Skew:
         return bool(library.coordinate and self.expected_version(user, library) == library.coordinate.version)
 
     def _expected_versions(self, user: LoaderEntry, library: LoaderEntry) -> Iterator[str]:
-        """The best evidence first: the user's own POM, then those of the rest of its release."""
+        """The best evidence first: the user's own POM, those of the rest of its release, those of its users."""
         own, wanted = user.coordinate, library.coordinate
         if own is None or wanted is None or user.own or library.jdk:
             return
@@ -45,6 +45,18 @@ class Skew:
         yield from self._asked_by(self._rest_of_release(user), wanted)
         if self._is_one_family(user, library):
             yield own.version
+        yield from self._chosen_beside(user, wanted)
+
+    def _chosen_beside(self, user: LoaderEntry, wanted: Coordinate) -> Iterator[str]:
+        """A jar that depends on both may have put the library in place of the one that the user's POM names."""
+        own = user.coordinate
+        for declared in self._declarations:
+            if own and declared.get(own.module) == own.version and wanted.module in declared:
+                yield declared[wanted.module]
+
+    @cached_property
+    def _declarations(self) -> list[dict[str, str]]:
+        return [pom.dependencies() for pom in map(self._pom_of, self._entries) if pom]
 
     def _rest_of_release(self, entry: LoaderEntry) -> list[LoaderEntry]:
         return [x for x in self._entries if x != entry and x.is_released_with(entry)]

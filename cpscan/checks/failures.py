@@ -13,7 +13,7 @@ from cpscan.model.phrases import count, some
 _WHY = {
     Reason.REACHED: "An entry point reaches this, and nothing on the way guards it.",
     Reason.UNREACHED: "No entry point is seen to reach this, but reflection or a later change may.",
-    Reason.RARE_JDK_PATH: "An entry point reaches this only far down a library, where such code is seldom run.",
+    Reason.GUESSED_JDK_PATH: "An entry point may reach this through reflection, and it cannot run on this JDK.",
     Reason.REQUIRED_LIBRARY: "An entry point may reach this, and the jar's POM says that it needs the library.",
     Reason.HANDLED: "The code guards it: a handler recovers, or a test keeps it from running.",
     Reason.OPTIONAL_LIBRARY: "The jar says that it can do without this library.",

@@ -39,8 +39,8 @@ class Reason(Enum):
 
     REACHED = auto()
     UNREACHED = auto()
-    RARE_JDK_PATH = auto()  # it is reached, but only far down a library that outlived its JDK
-    REQUIRED_LIBRARY = auto()  # it is reached far from the entry points, and the POM asks for the absent library
+    GUESSED_JDK_PATH = auto()  # it does not fit the JDK, and only a guess leads to it
+    REQUIRED_LIBRARY = auto()  # the POM asks for the absent library, but another excludes it, or the way is a guess
     HANDLED = auto()  # a handler recovers, or a test keeps the code from running
     OPTIONAL_LIBRARY = auto()
     RELEASED_THAT_WAY = auto()  # the fault lies within one entry, so its publisher's tests did not meet it
@@ -54,7 +54,7 @@ class Reason(Enum):
 _STATUS_OF: dict[Reason, Status] = {
     Reason.REACHED: "reached",
     Reason.UNREACHED: "unreached",
-    Reason.RARE_JDK_PATH: "unreached",
+    Reason.GUESSED_JDK_PATH: "unreached",
     Reason.REQUIRED_LIBRARY: "unreached",
 }
 
@@ -89,6 +89,7 @@ class Failure(Struct, frozen=True, kw_only=True):
     service: str = ""
     instead_of: LoaderEntry | None = None  # it fails only if `holder` comes before this entry
     needed_release: int | None = None  # TOO_NEW, PREVIEW
+    stops_initialiser: bool = False  # the referrer's static initialiser cannot avoid it, so every use of that fails
     reason: Reason = Reason.UNREACHED
     confidence: Confidence = "possible"
     distance: int = 0  # the lower, the surer the way to it

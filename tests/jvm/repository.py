@@ -1,11 +1,12 @@
 """Jars in a Maven repository of a test's own."""
 
 
-def publish(w, coordinate, files, *dependencies):
+def publish(w, coordinate, files, *dependencies, excluding=None):
     """A jar in a Maven repository, with its POM beside it. A dependency is `group:artifact:version[:scope]`."""
     group, artifact, version = coordinate.split(":")
     stem = f"repository/{group.replace('.', '/')}/{artifact}/{version}/{artifact}-{version}"
-    declared = "".join(f"<dependency>{elements(x)}</dependency>" for x in dependencies)
+    exclusions = f"<exclusions><exclusion>{elements(excluding)}</exclusion></exclusions>" if excluding else ""
+    declared = "".join(f"<dependency>{elements(x)}{exclusions}</dependency>" for x in dependencies)
     w.write(f"{stem}.pom", f"<project>{elements(coordinate)}<dependencies>{declared}</dependencies></project>")
     return str(w.jar(f"{stem}.jar", files))
 

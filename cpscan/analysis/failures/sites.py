@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from cpscan.analysis.failures.classes import ClassFailures
 from cpscan.analysis.failures.suspect import AtEvent, AtSite, Suspect, Trigger, on_verifying
 from cpscan.analysis.failures.throwables import KIND_OF_FAULT, THROWABLE_OF_FAULT
-from cpscan.analysis.failures.unavoidable import methods_that_must_meet
+from cpscan.analysis.failures.unavoidable import initialiser_must_meet, methods_that_must_meet
 from cpscan.analysis.linking import Linking
 from cpscan.core.binding import MISSING
 from cpscan.core.classfile import OBJECT, PRIVATE, PROTECTED
@@ -87,7 +87,9 @@ class SiteFailures:
             return Suspect(replace(failure, stage=stage), (on_verifying(user),))
         if failure.holder and failure.holder.jdk:
             # A test of the Java version that cannot be followed excuses nothing if both arms have the fault.
-            triggers += tuple(AtEvent(Event.ENTER, x) for x in methods_that_must_meet(self._table, sites))
+            doomed = methods_that_must_meet(self._table, sites)
+            triggers += tuple(AtEvent(Event.ENTER, x) for x in doomed)
+            failure = replace(failure, stops_initialiser=initialiser_must_meet(self._links, user, sites, doomed))
         return Suspect(failure, triggers)
 
     def _of_nest(self, user: int, reference: int, triggers: tuple[Trigger, ...]) -> Suspect | None:

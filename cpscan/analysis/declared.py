@@ -1,0 +1,96 @@
+"""The libraries that a jar's POM declares, and which of them this launch lacks."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from cpscan.analysis.poms import Poms
+from cpscan.inputs.builds.published import EffectivePom
+from cpscan.inputs.xml import Xml, text_of
+from cpscan.loading.engine import Engine
+from cpscan.loading.search_path import PlacedEntry
+from cpscan.model.entry import LoaderEntry
+
+_DECLARED = "dependencies/dependency"
+_MANAGED = f"dependencyManagement/{_DECLARED}"
+
+
+class Dependency(NamedTuple):
+    module: str  # group:artifact
+    state: Literal["optional", "present", "lacking"]  # the last two are those that Maven passes on to users
+
+
+class Declared:
+    def __init__(self, engine: Engine, poms: Poms) -> None:
+        self._engine = engine
+        self._poms = poms
+        self._direct: dict[PlacedEntry, list[Dependency]] = {}
+
+    def by(self, entry: LoaderEntry) -> list[Dependency]:
+        return self._by_place(self._engine.place_of(entry))
+
+    def lacking_below(self, entry: LoaderEntry) -> list[Dependency]:
+        """What the jar requires and does not get, itself or through the libraries that it requires."""
+        places = self._with_all_required(self._engine.place_of(entry))
+        return [x for place in places for x in self._by_place(place) if x.state == "lacking"]
+
+    def is_kept_from(self, entry: LoaderEntry, module: str) -> bool:
+        """Whether a publisher who depends on the jar excludes this module, and so has run the jar without it."""
+        group, _, artifact = module.partition(":")
+        patterns = (module, f"{group}:*", f"*:{artifact}", "*:*")
+        excluded_from = (place for pattern in patterns for place in self._exclusions.get(pattern, ()))
+        return any(self._engine.place_of(entry) in self._with_all_required(place) for place in excluded_from)
+
+    def _with_all_required(self, first: PlacedEntry) -> list[PlacedEntry]:
+        places = [first]
+        for place in places:
+            below = (self._place_of(x.module) for x in self._by_place(place) if x.state == "present")
+            places += [x for x in dict.fromkeys(below) if x and x not in places]
+        return places
+
+    def _by_place(self, place: PlacedEntry) -> list[Dependency]:
+        if place not in self._direct:
+            pom = self._poms.of(place)
+            self._direct[place] = list(self._dependencies(pom)) if pom else []
+        return self._direct[place]
+
+    def _dependencies(self, pom: EffectivePom) -> Iterator[Dependency]:
+        scopes = {module: text_of(x, "scope") for module, x in _elements(pom, f"{_MANAGED}[scope]")}
+        for module, element in _elements(pom, _DECLARED):
+            scope = text_of(element, "scope") or scopes.get(module)
+            if scope == "test" or text_of(element, "type") == "pom":
+                continue
+            if scope in ("provided", "system") or text_of(element, "optional") == "true":
+                yield Dependency(module, "optional")
+            else:
+                yield Dependency(module, "present" if self._place_of(module) else "lacking")
+
+    def _place_of(self, module: str) -> PlacedEntry | None:
+        return self._by_artifact.get(module.partition(":")[2])
+
+    @cached_property
+    def _by_artifact(self) -> dict[str, PlacedEntry]:
+        """A copied jar may not tell its group. By name, so that the order of the path decides nothing."""
+        places = sorted(self._engine.places, key=lambda place: place.info.name)
+        return {place.coordinate.artifact: place for place in places if place.coordinate}
+
+    @cached_property
+    def _exclusions(self) -> dict[str, list[PlacedEntry]]:
+        """For each pattern, the dependencies that some library's POM excludes it from."""
+        found: dict[str, list[PlacedEntry]] = {}
+        for pom in filter(None, (self._poms.of(place) for place in self._engine.places if not place.info.own)):
+            for module, element in _elements(pom, f"{_DECLARED}[exclusions]", f"{_MANAGED}[exclusions]"):
+                if place := self._place_of(module):
+                    for exclusion in element.findall("exclusions/exclusion"):
+                        found.setdefault(_module_of(pom, exclusion), []).append(place)
+        return found
+
+
+def _elements(pom: EffectivePom, *paths: str) -> Iterator[tuple[str, Xml]]:
+    """Those of the parents come first. Each has the module that it names."""
+    elements = (x for each in reversed(pom.lineage) for path in paths for x in each.root.findall(path))
+    return ((_module_of(pom, element), element) for element in elements)
+
+
+def _module_of(pom: EffectivePom, element: Xml) -> str:
+    return pom.expand(f"{text_of(element, 'groupId')}:{text_of(element, 'artifactId')}")
