@@ -132,12 +132,13 @@ class Prediction:
         yield from self.sites.suspects(lambda method: self.entry_points.exist and self.search.runs(method))
         yield from self.classes.of_definitions()
         yield from failures_in_other_orders(self.linking, self.sites, self._contests)
+        steps = self.search.steps if self.entry_points.exist else None
+        yield from altered_classes(self.linking, self.classes, steps)
+        yield from self.verification.suspects(steps)
         if self.entry_points.exist:
             yield from starting_failures(self.linking, self.entry_points, self.classes, self._introspection)
             yield from self._introspection.suspects(self.search.steps)
-            yield from altered_classes(self.linking, self.classes, self.search.steps)
             yield from record_failures(self.linking, self.classes)
-            yield from self.verification.suspects(self.search.steps)
             yield from Crossings(self.search, self._twice).suspects() if self._twice else ()
 
     def _passing_suspects(self) -> Iterator[Suspect]:

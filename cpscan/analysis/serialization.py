@@ -5,7 +5,7 @@ from cpscan.core.columns import NONE
 from cpscan.core.exposure import RUNS
 from cpscan.core.hashing import hash_text, signature_of
 from cpscan.core.reach import Reach
-from cpscan.core.steps import Edge, Event, Level
+from cpscan.core.steps import Edge, Event
 
 _HOOKS = {
     "java/io/ObjectOutputStream": [
@@ -20,15 +20,15 @@ _HOOKS = {
 
 
 def enter_hooks(linking: Linking, reach: Reach) -> None:
-    """Which objects go through a stream is a guess: those that are made near an entry point, if it is used near one."""
+    """Which objects go through a stream is a guess: any that is made, if such a stream is used."""
     summary, steps = linking.summary, reach.steps
     serializable = linking.binding.platform_class(hash_text("java/io/Serializable"))
     for stream, hooks in _HOOKS.items():
         owner = linking.binding.platform_class(hash_text(stream))
         use = steps.exposing(Event.USE_PLATFORM, owner, RUNS) if owner >= 0 else NONE
-        if use == NONE or steps.level[use] > Level.NEAR or serializable < 0:
+        if use == NONE or serializable < 0:
             continue
-        made = {steps.subject[x] for x in steps.all_of(Event.INSTANTIATE) if steps.level[x] <= Level.NEAR}
+        made = steps.subjects_of(Event.INSTANTIATE)
         classes = {ancestor for class_ in made for ancestor in linking.hierarchy.ancestors_of(class_)}
         for class_ in sorted(filter(linking.binding.is_linked, classes)):
             for hook in (summary.declared(class_, x) for x in hooks):

@@ -13,7 +13,7 @@ from cpscan.core.columns import NONE, Column
 from cpscan.core.components import Components
 from cpscan.core.exposure import RUNS
 from cpscan.core.hashing import is_named
-from cpscan.core.jdk_methods import Role, role_of
+from cpscan.core.jdk_methods import CONSTRUCTOR, Role, role_of
 from cpscan.core.reach import Reach
 from cpscan.core.steps import Cause, Edge, Event, Level
 from cpscan.core.summary import FINDS_MEMBERS, METHOD, Use
@@ -119,7 +119,7 @@ class Reflection:
         return False
 
     def _invoke_by_name(self, step: i64, class_: i64) -> None:
-        """A launcher, which is near an entry point, names a class and its method in constants."""
+        """A launcher names a class and its method in constants. Far from an entry point, that is only a guess."""
         summary = self._summary
         user = self._user(step)
         role = Role.INVOKE if self._can(Role.INVOKE) else Role.FIND_HANDLE
@@ -157,6 +157,8 @@ class Reflection:
         class_ = self._binding.owner(reference)
         if use == Use.LITERAL and self._can(Role.LOAD_SERVICE):
             self._serve(step, False)
+        if use >= Use.LITERAL and self._steps.level[step] > Level.NEAR and self._binding.is_linked(class_):
+            self._invoke_by_name(step, class_)
         if use == Use.NAME and self._links.hierarchy.loads(class_):
             if self._can(Role.FOR_NAME):
                 self._reach.initialise(class_, self._cause(step, Role.FOR_NAME))
@@ -164,6 +166,13 @@ class Reflection:
                 self._reach.construct(class_, self._cause(step, Role.NEW_INSTANCE), False)
         if self._can(Role.NEW_INSTANCE) and class_ != self._user(step):
             self._inject(step, class_)
+            if use == Use.LITERAL and self._is_open_to_reflection(class_):
+                self._reach.construct(class_, self._cause(step, Role.NEW_INSTANCE), False)
+
+    def _is_open_to_reflection(self, class_: i64) -> bool:
+        """A framework that is handed such a class may create it, even if some code does so too."""
+        constructor = self._summary.declared(class_, CONSTRUCTOR)
+        return constructor != NONE and self._summary.member_flags[constructor] & PUBLIC != 0
 
     def _inject_into(self, step: i64, user: i64) -> None:
         """A container creates the components that a class in use names, as in an annotation or a field."""

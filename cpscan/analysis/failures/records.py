@@ -5,40 +5,43 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from cpscan.analysis.failures.classes import ClassFailures
-from cpscan.analysis.failures.suspect import AtSite, Suspect
+from cpscan.analysis.failures.object_methods import ObjectMethodCalls
+from cpscan.analysis.failures.suspect import Suspect
 from cpscan.analysis.linking import Linking
 from cpscan.core.binding import MISSING
 from cpscan.core.classfile import FINAL, STATIC
 from cpscan.core.columns import NONE
 from cpscan.core.hashing import hash_text, signature_of
-from cpscan.core.uses import sites_on
 from cpscan.formats.names import binary_name, classes_in
 from cpscan.model.failure import Stage
 
 _GENERATED = {
-    signature_of("hashCode", "()I"),
-    signature_of("equals", "(Ljava/lang/Object;)Z"),
-    signature_of("toString", "()Ljava/lang/String;"),
+    "hashCode": signature_of("hashCode", "()I"),
+    "equals": signature_of("equals", "(Ljava/lang/Object;)Z"),
+    "toString": signature_of("toString", "()Ljava/lang/String;"),
 }
 
 
 def record_failures(linking: Linking, classes: ClassFailures) -> Iterator[Suspect]:
-    """Only calls on the record's own type count, since any object may go through those of Object."""
-    table, summary = linking.table, linking.summary
-    records = set(_records_that_mention_a_missing_class(linking))
-    calls: dict[int, list[AtSite]] = {}
-    for site in sites_on(linking.links, records):
-        method = linking.links.member[summary.site_reference[site]]
-        # The compiler makes its own methods final.
-        if method != NONE and summary.member_signature[method] in _GENERATED and summary.member_flags[method] & FINAL:
-            calls.setdefault(summary.member_class[method], []).append(AtSite(summary.method_of(site), site))
-    for record, sites in calls.items():
+    """Any object may go through the methods of Object, so only the calls that are seen to get the record count."""
+    table = linking.table
+    calls = ObjectMethodCalls(linking)
+    for record in _records_that_mention_a_missing_class(linking):
         file = table.file(record)
         components = [field for field in file.fields if not field.flags & STATIC] if file else []
-        for name in dict.fromkeys(name for field in components for name in classes_in(field.descriptor)):
-            if table.find(table.loader_of(record), name) == MISSING:
-                stage = Stage("linking-call-site", binary_name(table.name(record)))
-                yield Suspect(replace(classes.needed_by(record, name, MISSING), stage=stage), tuple(sites))
+        types = dict.fromkeys(name for field in components for name in classes_in(field.descriptor))
+        missing = [name for name in types if table.find(table.loader_of(record), name) == MISSING]
+        if missing and (sites := tuple(calls.on(record, _generated_methods(linking, record)))):
+            stage = Stage("linking-call-site", binary_name(table.name(record)))
+            for name in missing:
+                yield Suspect(replace(classes.needed_by(record, name, MISSING), stage=stage), sites)
+
+
+def _generated_methods(linking: Linking, record: int) -> set[str]:
+    """The compiler makes its own methods final."""
+    summary = linking.summary
+    declared = {name: summary.declared(record, signature) for name, signature in _GENERATED.items()}
+    return {name for name, method in declared.items() if method != NONE and summary.member_flags[method] & FINAL}
 
 
 def _records_that_mention_a_missing_class(linking: Linking) -> Iterator[int]:

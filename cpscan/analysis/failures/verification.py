@@ -1,6 +1,8 @@
 """What verifying a class would throw."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from cpscan.analysis.failures.classes import ClassFailures
 from cpscan.analysis.failures.suspect import AtSite, Suspect, on_verifying
 from cpscan.analysis.linking import Linking
 from cpscan.core.assignments import Outcome, failing_assignments, is_verifiable
+from cpscan.core.columns import NONE
 from cpscan.core.steps import Event, Steps
 from cpscan.core.summary import Use
 from cpscan.formats.names import binary_name
@@ -22,16 +25,23 @@ class VerificationFailures:
         self._summary = linking.summary
         self._classes = classes
 
-    def suspects(self, steps: Steps) -> Iterator[Suspect]:
-        """Of every class that the search sees verified. The JVM trusts those of the boot loader."""
-        if self._linking.engine.launch.vm.verify:
-            for class_ in steps.subjects_of(Event.VERIFY):
-                if not is_verifiable(self._linking.hierarchy, class_) and self._table.place_of(class_).loader != "boot":
+    def suspects(self, steps: Steps | None) -> Iterator[Suspect]:
+        """In a class that no search sees verified, a missing class is left out: its sites report it."""
+        hierarchy = self._linking.hierarchy
+        for place in self._table.shards if self._linking.engine.launch.vm.verify else ():
+            if place.loader == "boot":
+                continue  # the JVM trusts its classes
+            for class_ in filterfalse(partial(is_verifiable, hierarchy), self._table.classes_in(place)):
+                if steps is not None and steps.last(Event.VERIFY, class_) != NONE:
                     yield from self.of_class(class_)
+                elif self._linking.binding.is_linked(class_) and hierarchy.loads(class_):
+                    yield from self.of_class(class_, only=Outcome.NOT_ASSIGNABLE)
 
-    def of_class(self, class_: int) -> Iterator[Suspect]:
+    def of_class(self, class_: int, only: int | None = None) -> Iterator[Suspect]:
         culprits: set[str] = set()
         for assignment, outcome in failing_assignments(self._linking.hierarchy, class_):
+            if only not in (None, outcome):
+                continue
             failure = self._failure(class_, assignment, outcome)
             if outcome == Outcome.NOT_IMPLEMENTED:
                 yield Suspect(failure, self._calls(assignment))

@@ -16,7 +16,6 @@ _DEEPEST = 6
 _STACK_EFFECTS = {
     op.ARETURN: (1, 0),
     op.LDC2_W: (0, 2),
-    op.NEW: (0, 1),
     op.ANEWARRAY: (1, 1),
     op.AALOAD: (2, 1),
     op.ATHROW: (1, 0),
@@ -31,6 +30,7 @@ class Calls:
         self.method = method
         self.class_ = table.summary.member_class[method]
         self.at: dict[int, Use] = {}  # as on the first way to each
+        self.dynamic: dict[int, Use] = {}  # each invokedynamic, likewise
         self.tested: set[Value] = set()  # the values that a branch depends on
         self.parameters = [Use(self.class_, op.ALOAD, "", str(slot), "", ()) for slot in range(_MOST_PARAMETERS)]
         self._summary = table.summary
@@ -104,6 +104,9 @@ class Calls:
             self._use_member(file, pc, opcode, state)
         elif opcode in (op.LDC, op.LDC_W):
             stack.append(constant(file, op.pool_index(code, pc)))
+        elif opcode == op.NEW:
+            name = file.class_name(op.pool_index(code, pc))
+            stack.append(Use(self.class_, opcode, name, "", f"L{name};", ()))
         elif op.ICONST_M1 <= opcode <= op.ICONST_5:
             stack.append(opcode - op.ICONST_0)
         elif opcode in (op.BIPUSH, op.SIPUSH):
@@ -141,6 +144,8 @@ class Calls:
         use = Use(self.class_, opcode, owner, name, descriptor, tuple(arguments), nesting)
         if op.INVOKEVIRTUAL <= opcode <= op.INVOKEINTERFACE:
             self.at[pc] = use
+        elif opcode == op.INVOKEDYNAMIC:
+            self.dynamic[pc] = use
         result: Value = use
         if opcode in (op.PUTSTATIC, op.PUTFIELD):
             state.locals[f"{owner}.{name}"] = arguments[-1]

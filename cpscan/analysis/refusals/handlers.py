@@ -29,6 +29,11 @@ class Handlers:
             names.append(file.superclass)
         return Thrown(frozenset(names if _GENERAL[0] in names else [*names, *_GENERAL]))
 
+    def catches(self, method: int, pc: int, thrown: Thrown) -> bool:
+        """Whether a `catch` around the instruction takes this, whatever it then does."""
+        around = self._evaluator.handlers_around(method, pc)
+        return any(handler.catch_type and handler.caught in thrown.names for handler in around)
+
     def leaving(self, method: int, pc: int, thrown: Thrown, *, general: bool = True) -> Thrown | None:
         """What the method throws if the instruction throws this. None if a handler recovers."""
         handler = None

@@ -89,7 +89,8 @@ class Refusals:
 
     def _judge(self, candidate: Candidate, thrown: Thrown) -> Refusal | None:
         refusal, triggers = candidate.refusal, candidate.triggers
-        arrival = self._prediction.examined_arrival(triggers, _UNHANDLED, _furthest(refusal.known))
+        furthest = Level.FAR_AND_HANDLED if self._needs_its_class(candidate) else _furthest(refusal.known)
+        arrival = self._prediction.examined_arrival(triggers, _UNHANDLED, furthest)
         search = self._prediction.search
         way = arrival or search.arrival(triggers, _UNHANDLED)
         if way is None and search.arrival(triggers, RUNS):
@@ -100,6 +101,19 @@ class Refusals:
         if met is None or (refusal.known.topic == "jdk" and any(map(_awaits_an_event, met.path))):
             return replace(refusal, method=self.method_of(triggers[0]))
         return met
+
+    def _needs_its_class(self, candidate: Candidate) -> bool:
+        """Whether code that asks for an absent class by name shows no sign of probing for an optional one."""
+        refusal, at = candidate.refusal, candidate.triggers[0]
+        if not isinstance(refusal.known.when, NotFound) or not isinstance(at, AtSite):
+            return False
+        needs, user, name = self._prediction.judge.needs, refusal.entries[0], refusal.classes[0]
+        need = "required" if user.own else needs.of(user, name)
+        if need != "unknown":
+            return need == "required"
+        thrown = self._handlers.throwable(refusal.known.throws)
+        is_tried = self._handlers.catches(at.method, self.program.summary.pc_of(at.site), thrown)
+        return not is_tried and not needs.probes(user, but_for=name)
 
     def method_of(self, trigger: Trigger) -> str:
         return self.program.table.method_name(trigger.method) if isinstance(trigger, AtSite) else ""

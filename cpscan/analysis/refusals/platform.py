@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from cpscan.analysis.conditions.values import ClassObject, Use, Value
 from cpscan.analysis.failures.suspect import AtSite
 from cpscan.analysis.refusals.candidate import Candidate
-from cpscan.analysis.refusals.program import Program, may_be_own, strings_in
+from cpscan.analysis.refusals.program import Program, strings_in
 from cpscan.core.binding import MISSING
 from cpscan.core.summary import METHOD
 from cpscan.core.summary import Use as SiteUse
@@ -38,8 +38,8 @@ def of_the_platform(program: Program, known: KnownRefusal, matters: Callable[[in
 
 def of_named_classes(program: Program, known: KnownRefusal, matters: Callable[[int], bool]) -> Iterator[Candidate]:
     summary, links = program.summary, program.linking.links
-    for place, shards in program.table.shards.items():
-        for shard in shards if may_be_own(place) else ():
+    for shards in program.table.shards.values():
+        for shard in shards:
             named = references_with(links, shard, SiteUse.FOR_NAME, SiteUse.FOR_NAME)
             missing = [reference for reference in named if links.binding.owner(reference) == MISSING]
             for site in sites_with(links, shard, missing):

@@ -438,3 +438,30 @@ program(
     "class lib.Base { public int compareTo(Object x) { return 0; } }",
     to=["class lib.Base { }"],
 )
+SHOW = "static String show(long n, Object x) { return text(x); } static String text(Object x) { return x.toString(); }"
+for how, use in {
+    "object": "Object box = new mid.Box(null); box.hashCode();",
+    "a_set": "new java.util.HashSet<Object>().add(mid.Box.empty());",
+    "concatenation": 'String text = "a" + new mid.Box(null);',
+    "two_helpers": "show(1, new mid.Box(null));",
+    "a_list": "new java.util.ArrayList<Object>().add(new mid.Box(null)); show(1, args);",
+    "the_value_of_a_map": 'new java.util.HashMap<Object, Object>().put("a", new mid.Box(null));',
+}.items():
+    program(
+        f"hierarchies.record_with_a_missing_component_goes_through_{how}",
+        use,
+        BASE,
+        "record mid.Box(lib.Base x) { public static Box empty() { return new Box(null); } }",
+        members=SHOW,
+        drop=["lib.Base"],
+        culprit=None if how in ("a_list", "the_value_of_a_map") else "lib.Base",
+        since=17,
+    )
+program(
+    "hierarchies.record_with_a_missing_component_writes_its_own_text",
+    "System.out.println(new mid.Box(null));",
+    BASE,
+    'record mid.Box(lib.Base x) { public String toString() { return ""; } }',
+    drop=["lib.Base"],
+    since=17,
+)

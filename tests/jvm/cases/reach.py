@@ -341,3 +341,33 @@ reaches(
         java.lang.invoke.MethodType.methodType(void.class)).invoke();""",
     "class mid.Tool { public static void go() { lib.Text.trim(); } }",
 )
+
+TAKEN = "if (System.nanoTime() != 1)"
+STEPS = "".join(f"public static void s{n}() throws Exception {{ {TAKEN} s{n + 1}(); }}" for n in range(7))
+
+
+def far_down(statement):
+    return f"class far.Way {{ {STEPS} static void s7() throws Exception {{ {statement} }} }}"
+
+
+reaches(
+    "reach.method_invoked_by_name_far_down",
+    "far.Way.s0();",
+    far_down('mid.Step.class.getMethod("apply").invoke(new mid.Step());'),
+    STEP,
+)
+reaches(
+    "reach.read_object_far_down",
+    "far.Way.s0();",
+    far_down("""java.io.ByteArrayOutputStream bytes = new java.io.ByteArrayOutputStream();
+        new java.io.ObjectOutputStream(bytes).writeObject(new mid.Data());
+        new java.io.ObjectInputStream(new java.io.ByteArrayInputStream(bytes.toByteArray())).readObject();"""),
+    """class mid.Data implements java.io.Serializable {
+        private void readObject(java.io.ObjectInputStream in) { lib.Text.trim(); } }""",
+)
+reaches(
+    "reach.registered_class_that_code_also_creates",
+    "box.Registry.add(mid.Feature.class);",
+    "class box.Registry { public static void add(Class<?> type) throws Exception { type.newInstance(); } }",
+    "class mid.Feature { public Feature() { lib.Text.trim(); } static Feature plain() { return new Feature(); } }",
+)

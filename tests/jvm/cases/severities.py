@@ -28,6 +28,15 @@ program(
     drop=["lib.Base"],
     findings={"missing-class": "warning"},
 )
+program(
+    "severities.unverifiable_class_that_nothing_loads_is_info",
+    "new mid.Used();",
+    "class mid.Used { }",
+    "class mid.Job { static Thread make() { return new lib.Worker(); } }",
+    "class lib.Worker extends Thread { }",
+    to=["class lib.Worker { }"],
+    findings={"incompatible-change": "info"},
+)
 
 
 def with_jar(w, *items, **findings):

@@ -1,7 +1,7 @@
 """A library in the wrong version is not an absent one, and the POMs tell who chose the version."""
 
 from tests.jvm.kit import Run, case, main
-from tests.jvm.programs import java, only, program
+from tests.jvm.programs import OPTIONAL, java, only, program
 from tests.jvm.repository import publish
 
 FAR = "if (System.nanoTime() != 1) "  # a branch that is taken, though no analysis can know it
@@ -90,12 +90,14 @@ def with_removed_method(w, body, *sources):
     return built, publish(w, "org.lib:lib:1", w.compile(java("class lib.Text { }")))
 
 
+SHELL = """class shell.Cli { public static Throwable failed;
+    public static void run() { try { mid.User.a(); } catch (Throwable e) { failed = e; } } }"""
+IN_A_SHELL = "shell.Cli.run(); if (shell.Cli.failed != null) throw shell.Cli.failed;"
+
+
 @case()
 def general_handler_of_a_third_jar_saves_no_skew(w):
-    shell = """class shell.Cli { public static Throwable failed;
-        public static void run() { try { mid.User.a(); } catch (Throwable e) { failed = e; } } }"""
-    body = "shell.Cli.run(); if (shell.Cli.failed != null) throw shell.Cli.failed;"
-    built, library = with_removed_method(w, body, java(shell), chain_to("lib.Text.trim();"))
+    built, library = with_removed_method(w, IN_A_SHELL, java(SHELL), chain_to("lib.Text.trim();"))
     user = publish(w, "org.mid:mid:1", only(built, "mid/"), "org.lib:lib:2")
     return launch(w, built, publish(w, "org.shell:shell:1", only(built, "shell/")), user, library, culprit="lib.Text")
 
@@ -176,3 +178,110 @@ def provider_that_does_not_verify_is_found_through_two_helpers(w):
     w.jar("codecs.jar", only(built, "api/", "impl/"), {"META-INF/services/api.Codec": "impl.Zip\n"})
     w.jar("opt.jar", only(built, "opt/Other"))
     return launch(w, built, "codecs.jar", "opt.jar", culprit="opt.Job")
+
+
+def with_absent_zip(w, *declared, beside=(), use="opt.Zip.use();", **expected):
+    """`mid.User` uses `opt.Zip` four branches down, and names another absent class in a string."""
+    user = chain_to(use, 'static String other() { return "extra.Other"; }')
+    built = w.compile(main("mid.User.a();"), user, OPTIONAL)
+    return launch(w, built, publish(w, "org.mid:mid:1", only(built, "mid/"), *declared), *beside, **expected)
+
+
+@case()
+def absent_library_that_the_pom_requires(w):
+    return with_absent_zip(w, "org.opt:zip:1", culprit="opt.Zip")
+
+
+@case()
+def absent_library_that_comes_through_another(w):
+    between = publish(w, "org.tools:tools:1", {"tools.txt": ""}, "org.opt:zip:1")
+    return with_absent_zip(w, "org.tools:tools:1", beside=[between], culprit="opt.Zip")
+
+
+SELDOM = "if (System.nanoTime() == 1) opt.Zip.use();"
+
+
+@case()
+def absent_library_that_the_pom_does_not_pass_on(w):
+    return with_absent_zip(w, "org.opt:zip:1:provided", use=SELDOM, findings={"missing-class": "info"})
+
+
+@case()
+def present_namesake_does_not_make_an_absent_library_required(w):
+    core = publish(w, "org.opt:core:1", {"core.txt": ""})
+    return with_absent_zip(w, "org.opt:core:1", beside=[core], use=SELDOM, findings={"missing-class": "info"})
+
+
+@case()
+def required_library_that_a_publisher_excludes_is_a_warning(w):
+    suite = publish(w, "org.suite:suite:1", {"suite.txt": ""}, "org.mid:mid:1", excluding="org.opt:zip")
+    return with_absent_zip(w, "org.opt:zip:1", beside=[suite], use=SELDOM, findings={"missing-class": "warning"})
+
+
+@case()
+def exclusion_from_another_dependency_excuses_nothing(w):
+    tools = publish(w, "org.tools:tools:1", {"tools.txt": ""})
+    suite = publish(w, "org.suite:suite:1", {"suite.txt": ""}, "org.tools:tools:1", excluding="org.opt:zip")
+    return with_absent_zip(w, "org.opt:zip:1", beside=[suite, tools], culprit="opt.Zip")
+
+
+@case()
+def pom_of_a_jar_that_joins_the_two_tells_the_version(w):
+    """The user's own POM does not name the library. Only skew is not excused by the third jar's handler."""
+    built, library = with_removed_method(w, IN_A_SHELL, java(SHELL), chain_to("lib.Text.trim();"))
+    shell = publish(w, "org.shell:shell:1", only(built, "shell/"), "org.mid:mid:1", "org.lib:lib:2")
+    return launch(w, built, shell, publish(w, "org.mid:mid:1", only(built, "mid/")), library, culprit="lib.Text")
+
+
+ASK = 'Class.forName("opt.Zip");'
+ASK_OR_THROW = f"try {{ {ASK} }} catch (ClassNotFoundException e) {{ System.err.println(); throw e; }}"
+
+
+def asking_by_name(w, statement, *declared, **expected):
+    user = java(f"class mid.User {{ public static void go() throws Exception {{ {statement} }} }}")
+    built = w.compile(main("mid.User.go();"), user)
+    return launch(w, built, publish(w, "org.mid:mid:1", only(built, "mid/"), *declared), **expected)
+
+
+@case()
+def library_is_sure_to_ask_for_an_absent_class(w):
+    return asking_by_name(w, ASK_OR_THROW, culprit="opt.Zip")
+
+
+@case()
+def library_asks_for_an_absent_class_and_expects_it(w):
+    return asking_by_name(w, f"{FAR} {ASK}", culprit="opt.Zip")
+
+
+@case()
+def library_asks_for_a_class_that_its_pom_requires(w):
+    return asking_by_name(w, f"{FAR} {ASK_OR_THROW}", "org.opt:zip:1", culprit="opt.Zip")
+
+
+@case()
+def library_checks_for_the_class_of_an_unused_feature(w):
+    return asking_by_name(w, f"if (System.nanoTime() == 1) {ASK_OR_THROW}")
+
+
+@case()
+def library_asks_for_an_optional_class_in_an_unused_feature(w):
+    return asking_by_name(w, f"if (System.nanoTime() == 1) {ASK}", "org.opt:zip:1:provided")
+
+
+@case()
+def own_code_asks_for_an_absent_class_behind_a_branch(w):
+    w.folder("classes", w.compile(main(f"{FAR} {ASK_OR_THROW}")))
+    return Run(["-cp", "classes"], culprit="opt.Zip")
+
+
+@case()
+def dependency_that_was_merged_in_is_not_lacking(w):
+    """The POM still lists it, and its name is like that of the optional part."""
+    built = w.compile(
+        main("mid.User.a();"),
+        chain_to(SELDOM.replace("opt.", "opt.extras.")),
+        java("class opt.Core { }"),
+        OPTIONAL.replace("package opt", "package opt.extras"),
+    )
+    merged = publish(w, "org.mid:mid:1", only(built, "mid/", "opt/Core"), "org.opt:core:1")
+    return launch(w, built, merged, findings={"missing-class": "info"})
