@@ -110,10 +110,11 @@ class Needs:
         Then that jar has a package which is at least this like the module, and more than it is like the jar.
         """
         if (module, least) not in self._merged:
+            has_a_word = re.compile("|".join(map(re.escape, _words_of(module)))).search  # spares most comparisons
             self._merged[module, least] = any(
                 likeness > _likeness(package, place.coordinate.module if place.coordinate else "")
                 for place in self._linking.engine.places
-                for package in place.entry.package_names
+                for package in filter(has_a_word, place.entry.package_names)
                 if (likeness := _likeness(package, module)) >= least
             )
         return self._merged[module, least]

@@ -20,19 +20,29 @@ _HOOKS = {
 
 
 def enter_hooks(linking: Linking, reach: Reach) -> None:
-    """Which objects go through a stream is a guess: any that is made, if such a stream is used."""
-    summary, steps = linking.summary, reach.steps
+    """Which objects go through a stream is a guess: all that code creates, if such a stream is used."""
+    summary, hierarchy, steps = linking.summary, linking.hierarchy, reach.steps
     serializable = linking.binding.platform_class(hash_text("java/io/Serializable"))
-    for stream, hooks in _HOOKS.items():
-        owner = linking.binding.platform_class(hash_text(stream))
-        use = steps.exposing(Event.USE_PLATFORM, owner, RUNS) if owner >= 0 else NONE
-        if use == NONE or serializable < 0:
+    uses = {
+        hook: use
+        for stream, hooks in _HOOKS.items()
+        if (use := _use_of(stream, linking, reach)) != NONE
+        for hook in hooks
+    }
+    if not uses or serializable < 0:
+        return
+    for made in steps.all_of(Event.INSTANTIATE):
+        if not hierarchy.is_subtype(steps.subject[made], serializable):
             continue
-        made = steps.subjects_of(Event.INSTANTIATE)
-        classes = {ancestor for class_ in made for ancestor in linking.hierarchy.ancestors_of(class_)}
-        for class_ in sorted(filter(linking.binding.is_linked, classes)):
-            for hook in (summary.declared(class_, x) for x in hooks):
-                if hook != NONE and linking.hierarchy.is_subtype(class_, serializable):
+        for class_ in filter(linking.binding.is_linked, hierarchy.ancestors_of(steps.subject[made])):
+            for signature, use in uses.items():
+                if (hook := summary.declared(class_, signature)) != NONE and hierarchy.is_subtype(class_, serializable):
                     cause = steps.cause_of(use)
                     cause.edge = Edge.REFLECTION
+                    cause.premise = made  # so that the guards on the way to the object are examined too
                     reach.enter(hook, cause)
+
+
+def _use_of(stream: str, linking: Linking, reach: Reach) -> int:
+    owner = linking.binding.platform_class(hash_text(stream))
+    return reach.steps.exposing(Event.USE_PLATFORM, owner, RUNS) if owner >= 0 else NONE

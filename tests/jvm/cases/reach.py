@@ -371,3 +371,10 @@ reaches(
     "class box.Registry { public static void add(Class<?> type) throws Exception { type.newInstance(); } }",
     "class mid.Feature { public Feature() { lib.Text.trim(); } static Feature plain() { return new Feature(); } }",
 )
+program(
+    "reach.not_the_hook_of_an_object_that_only_dead_code_makes",
+    """if (Boolean.getBoolean("unset")) new mid.Data();
+    new java.io.ObjectOutputStream(new java.io.ByteArrayOutputStream()).writeObject("a");""",
+    """class mid.Data implements java.io.Serializable {
+        private void writeObject(java.io.ObjectOutputStream o) { lib.Text.trim(); } }""",
+)
