@@ -9,14 +9,19 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from cpscan.core.classfile import PUBLIC
-from cpscan.core.columns import NONE, Column
+from cpscan.core.columns import NONE, Column, HashTable
 from cpscan.core.components import Components
 from cpscan.core.exposure import RUNS
-from cpscan.core.hashing import is_named
+from cpscan.core.hashing import pair
 from cpscan.core.jdk_methods import CONSTRUCTOR, Role, role_of
 from cpscan.core.reach import Reach
 from cpscan.core.steps import Cause, Edge, Event, Level
 from cpscan.core.summary import FINDS_MEMBERS, METHOD, Use
+
+
+def _name_key(user: i64, hash_: i64) -> i64:
+    """The upper half of a member's hash is that of its name."""
+    return pair(user, hash_ >> 32)
 
 
 @final
@@ -46,6 +51,8 @@ class Reflection:
         self._next_sure: i64 = 0
         self._next_guess: i64 = 0
         self._role_steps: Final = Column(Role.COUNT, NONE)
+        self._strings: Final = HashTable()  # of the classes in `_noted`
+        self._noted: Final[set[int]] = set()
 
     def extend(self) -> None:
         """Act on the steps that are new. A new role may bear on any step, so then all are looked at again."""
@@ -127,12 +134,18 @@ class Reflection:
             return
         if not self._links.hierarchy.loads(class_):
             return
+        self._note_strings(user)
         for method in range(summary.first_member[class_], summary.first_member[class_ + 1]):
-            if summary.member_flags[method] & (METHOD | PUBLIC) == METHOD | PUBLIC:
-                for row in range(summary.first_string[user], summary.first_string[user + 1]):
-                    if is_named(summary.member_signature[method], summary.strings[row]):
-                        self._reach.construct(class_, self._cause(step, role), False)
-                        self._reach.enter(method, self._cause(step, role))
+            is_public = summary.member_flags[method] & (METHOD | PUBLIC) == METHOD | PUBLIC
+            if is_public and self._strings.get(_name_key(user, summary.member_signature[method]), 0):
+                self._reach.construct(class_, self._cause(step, role), False)
+                self._reach.enter(method, self._cause(step, role))
+
+    def _note_strings(self, user: i64) -> None:
+        if user not in self._noted:
+            self._noted.add(user)
+            for row in range(self._summary.first_string[user], self._summary.first_string[user + 1]):
+                self._strings.put(_name_key(user, self._summary.strings[row]), 1)
 
     def _guess(self, step: i64) -> None:
         event = self._steps.event[step]
