@@ -91,6 +91,8 @@ class Environment:
         if call.name in ("getResource", "getResourceAsStream") and isinstance(text, str):
             is_absolute = text.startswith("/")
             return self._resource(call, text[1:] if is_absolute else f"{package_of(class_.name)}/{text}".lstrip("/"))
+        if call.name == "getDeclaredConstructor" and len(arguments) > 1:
+            return self._member(call, class_.name, "<init>", arguments[1])
         if call.name in _MEMBER_LOOKUPS and isinstance(text, str):
             return self._member(call, class_.name, text, arguments[2] if len(arguments) > 2 else None)
         return None

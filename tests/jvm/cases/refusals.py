@@ -186,6 +186,10 @@ on_the_jdk("private_field_is_opened_on_an_old_jdk", OPEN, until=15)
 on_the_jdk("opened_by_a_helper", 'open(String.class, "value");', "java.lang.String", members=HELPER, since=17)
 on_the_jdk("public_member_is_opened", 'String.class.getDeclaredMethod("length").setAccessible(true);')
 on_the_jdk("unsafe_is_opened", 'Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe").setAccessible(true);')
+LOOKUP = "java.lang.invoke.MethodHandles.Lookup.class.getDeclaredConstructor(Class.class%s).setAccessible(true);"
+IF_THERE = "try { %s } catch (NoSuchMethodException e) { }"
+on_the_jdk("constructor_to_open_has_gone", IF_THERE % (LOOKUP % ", int.class"))
+on_the_jdk("constructor_is_opened", IF_THERE % (LOOKUP % ""), "java.lang.invoke.MethodHandles$Lookup", since=17)
 on_the_jdk("opening_is_tried", f"try {{ {OPEN} }} catch (RuntimeException e) {{ }}")
 on_the_jdk(
     "opening_is_tried_by_the_caller",
