@@ -18,7 +18,6 @@ from cpscan.model.phrases import some
 from cpscan.model.plan import Attempt, Change, Plan, Step
 
 _ASK_FIX = "run `cpscan fix` to search for versions that link"
-_NOT_TRIED = "on a classpath this large, only `cpscan fix --fail-on warning` checks a removal or a change of order"
 
 
 def plan_of(start: State, end: State, steps: tuple[Step, ...]) -> Plan | None:
@@ -92,7 +91,8 @@ class ScanPlan:
         if finding.severity == "info" and (is_possible or not finding.remedies):
             return finding
         objection, next_step = self._why_not_rearranged(trouble, is_possible), _next_step(trouble)
-        advice = [next_step or objection] if objection == _NOT_TRIED else list(filter(None, (objection, next_step)))
+        is_untried = objection == _not_tried(trouble)
+        advice = [next_step or objection] if is_untried else list(filter(None, (objection, next_step)))
         return replace(finding, fix="; ".join(advice) or finding.fix, remedies=())
 
     def _why_not_rearranged(self, trouble: Trouble, is_possible: bool) -> str:
@@ -103,10 +103,15 @@ class ScanPlan:
         failures = (x for x in self._search.failures if x.trouble.identity == trouble.identity)
         attempts = [x for failure in failures for x in failure.attempts if x.changes[0].action != "set-version"]
         if not attempts and not self._search.has_trials_left:
-            return _NOT_TRIED
+            return _not_tried(trouble)
         if not attempts:
             return "no removal or change of order has passed the check"
         return f"no safe removal or order was found: {_objection(min(attempts, key=lambda x: len(x.blocked_by)))}"
+
+
+def _not_tried(trouble: Trouble) -> str:
+    command = "cpscan fix" if trouble.is_error else "cpscan fix --fail-on warning"
+    return f"on a classpath this large, only `{command}` checks a removal or a change of order"
 
 
 def _objection(attempt: Attempt) -> str:

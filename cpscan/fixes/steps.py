@@ -50,6 +50,7 @@ class Steps:
             own = [change for change in changes if scanned.launch.name in change.classpaths]
             build = self.advisor(scanned).build if own else None
             if build:
+                own = [change for change in own if not _leaves_anyway(change, own, scanned)]
                 editor = _editor(build, scanned, draft)
                 versions = [change for change in own if change.action == "set-version"]
                 steps += editor.set_versions([_wanted(change, versions, scanned, forced) for change in versions])
@@ -67,6 +68,18 @@ def in_words(change: Change) -> str:
     if change.action == "add":
         return f"add {change.coordinate}"
     return f"use {change.coordinate} in place of {change.old}"
+
+
+def _leaves_anyway(removal: Change, changes: Sequence[Change], scanned: Scanned) -> bool:
+    """Whether the jar is there only for versions that the changes replace. To exclude it would pin those again."""
+    build = scanned.launch.build
+    if removal.action != "remove" or build is None:
+        return False
+    poms = {x.artifact: scanned.published.pom(x.coordinate) for x in changes if x.action == "set-version"}
+    if any(pom is None or removal.artifact in pom.dependencies(passed_on=True) for pom in poms.values()):
+        return False
+    dependents = {module_of(x.source) for x in build.dependencies if module_of(x.target) == removal.artifact}
+    return bool(dependents) and dependents <= poms.keys()
 
 
 def _editor(build: BuildAdvisor, scanned: Scanned, draft: Draft) -> Editor:

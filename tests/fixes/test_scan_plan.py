@@ -10,7 +10,9 @@ import pytest
 import cpscan
 from cpscan.fixes.advice import Advisor
 from cpscan.fixes.edits import rearrangement
+from cpscan.fixes.outcomes import Scanned
 from cpscan.fixes.search import _following
+from cpscan.fixes.steps import _leaves_anyway
 from cpscan.fixes.trials import ModelTrials
 from cpscan.inputs.builds.published import Published
 from cpscan.inputs.launches import flat
@@ -19,7 +21,7 @@ from cpscan.model.finding import Finding, Remedy
 from cpscan.model.launch import Build, Dependency, PathElement
 from cpscan.model.plan import Change
 from tests.fixes.shop import CORE, EXTRA, REPORT, TEXT
-from tests.inputs.making import dependencies, jar, write
+from tests.inputs.making import dependencies, jar, pom, write
 from tests.support.tools import program
 
 
@@ -213,6 +215,20 @@ def test_no_plan_leaves_a_library_a_major_version_behind_a_user_that_is_not_seen
     unseen = repository.new["report/Report.class"].replace(b"report/Report", b"unseen/Report")
     repository.add("net.unseen:unseen", "1", {"unseen/Report.class": unseen}, dependencies(f"{TEXT}:2.0"))
     assert steps(scan(repository, "Reports", old_user, text, *on_disk("net.unseen:unseen:1"))) is None
+
+
+@pytest.mark.parametrize(("version", "is_excluded"), [("1.0", False), ("3.0", True)])
+def test_a_jar_that_leaves_with_the_old_version_of_its_dependent_is_not_excluded(home, version, is_excluded):
+    local = home / ".m2/repository"
+    for each, body in {"1.0": "", "3.0": dependencies(f"{CORE}:1.5.2")}.items():
+        write(local / f"org/text/text/{each}/text-{each}.pom", pom(TEXT, body, each))
+    text, core = f"{TEXT}:2.0", f"{CORE}:1.5.2"
+    build = Build("maven", "app", (Dependency("app", text), Dependency(text, core)))
+    scanned = Scanned(flat([], build=build), None, Published(str(local)))
+    removal = Change(action="remove", artifact=CORE)
+    changes = [Change(action="set-version", artifact=TEXT, old="2.0", new=version), removal]
+    assert _leaves_anyway(removal, changes, scanned) != is_excluded
+    assert not _leaves_anyway(removal, [removal], scanned)
 
 
 def test_an_upgraded_part_of_a_release_goes_on_with_the_rest():
