@@ -88,6 +88,6 @@ def _details(group: FailureGroup) -> Iterator[tuple[str, str]]:
         yield "used by", f"{first.method or binary_name(first.referrer)} in {first.user.name}{also}"
     unreached = sorted({_broken(x) for x in group.lesser if x.status == "unreached"} - set(map(_broken, group.worst)))
     if unreached:
-        yield "also broken", f"{some(unreached, 2)}, which no entry point is seen to reach"
+        yield "unreached", f"{some(unreached, 2)}: broken too, but no entry point is seen to lead there"
     if first.holder and not first.is_missing and not first.instead_of:
         yield "loads", f"{binary_name(first.inherited_from or first.culprit)} from {position(first.holder)}"

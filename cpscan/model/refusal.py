@@ -115,7 +115,7 @@ Test = (
 
 
 class KnownRefusal(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What a rule pack knows of one refusal. docs/refusals.md describes the keys."""
+    """What a rule pack knows of one refusal. docs/contributing.md describes the keys."""
 
     id: str
     topic: Topic

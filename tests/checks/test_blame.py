@@ -35,4 +35,4 @@ def test_the_holder_is_blamed_where_it_alone_has_moved(tmp_path):
 
 
 def test_a_reached_failure_does_not_hide_an_unreached_one(tmp_path):
-    assert "pad()" in dict(finding_with(tmp_path).details)["also broken"]
+    assert "pad()" in dict(finding_with(tmp_path).details)["unreached"]

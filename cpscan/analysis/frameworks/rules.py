@@ -1,4 +1,4 @@
-"""The verbs of rules/frameworks/*.toml, which docs/frameworks.md describes. Classes have their binary names."""
+"""The verbs of rules/frameworks/*.toml, which docs/contributing.md describes. Classes have their binary names."""
 
 from functools import cache
 from typing import Literal
