@@ -53,7 +53,7 @@ class Environment:
             if name not in _PUBLIC_LOOKUPS:
                 return outcome
             outcome = outcome or Outcome(unknown_from(*arguments), ANYTHING.throws)
-            return replace(outcome, if_absent=thrown(_PUBLIC_LOOKUPS[name]))
+            return replace(outcome, if_absent=thrown(_PUBLIC_LOOKUPS[name]), is_found=not outcome.throws)
         if call.owner == "java/lang/ClassLoader" and "Resource" in name and "Resources" not in name and text:
             return self._resource(call, text)
         if call.owner == "java/lang/Runtime$Version" and name in ("feature", "major"):

@@ -141,7 +141,10 @@ class Evaluator:
             value = Known.UNSURE
         for name in fields if run.returns else ():
             fields[name] = reduce(join, (state.locals.get(name, Known.NOTHING) for state in run.returns))
-        return Outcome(value, frozenset(run.throws), frame.probed, frozenset(frame.looked_up)), fields
+        outcome = Outcome(value, frozenset(run.throws), frame.probed, frozenset(frame.looked_up))
+        if run.probes:
+            outcome = replace(outcome, if_absent=next(iter(run.probes)), is_found=all(run.probes.values()))
+        return outcome, fields
 
     def _of_class_finder(self, method: int, name: str, results: list[Value]) -> Outcome:
         """A helper that asks a loader for the class that it is given the name of can return no other class, whatever

@@ -23,9 +23,10 @@ from cpscan.core import bytecode as op
 from cpscan.core.classfile import FINAL, PRIVATE
 from cpscan.core.columns import NONE
 from cpscan.core.hashing import signature_of
+from cpscan.core.jdk_methods import Role, role_of
 from cpscan.core.links import Fault
 from cpscan.core.resolution import resolve_field, resolve_method, select_method
-from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, NEVER_RETURNS
+from cpscan.core.summary import CONDITIONAL, FINDS_MEMBERS, MAY_BE_GUARDED, NEVER_RETURNS
 from cpscan.core.uses import sure_fault
 
 if TYPE_CHECKING:
@@ -116,7 +117,16 @@ class Frame(Program):
         if any(is_tried or self._evaluator.environment.is_absent(use.user, name) for name in names):
             return True
         is_a_check = is_tried and use.opcode == op.INVOKESTATIC and use.descriptor == "()V"
-        return is_a_check or any(isinstance(x, Thrown) for x in use.arguments)
+        if is_a_check or any(isinstance(x, Thrown) for x in use.arguments):
+            return True
+        return is_tried and self._looks_a_method_up(self._target(use, use.arguments))
+
+    def _looks_a_method_up(self, method: int) -> bool:
+        summary = self._summary
+        if method == NONE or not summary.class_flags[summary.member_class[method]] & FINDS_MEMBERS:
+            return False
+        signatures = (summary.reference_signature[summary.site_reference[x]] for x in summary.sites_of(method))
+        return any(x and role_of(x) == Role.FIND_MEMBER for x in signatures)
 
     def _outcome(self, use: Use) -> Outcome:
         outcome = self._called(use)
@@ -136,7 +146,8 @@ class Frame(Program):
             )
         method = self._target(use, tuple(arguments))
         takes_something = use.opcode == op.INVOKESTATIC and arguments and "ClassLoader" not in use.descriptor
-        if method == NONE or (takes_something and all(x is NOTHING for x in arguments)):
+        is_futile = takes_something and all(x is NOTHING for x in arguments) and not self._looks_a_method_up(method)
+        if method == NONE or is_futile:
             return Outcome(unknown_from(*arguments), ANYTHING.throws)
         return self._evaluator.call(method, tuple(arguments), self._depth)
 

@@ -79,6 +79,7 @@ class MethodRun:
         self.returns: Final[list[State]] = []  # with the result on top
         self.loops_back = False
         self.throws: Final[set[Thrown | Known]] = set()
+        self.probes: Final[dict[Thrown, bool]] = {}  # what look-ups may throw to the caller, and whether all succeed
         self._program: Final = program
         self._class: Final = class_
         self._body: Final = body
@@ -258,7 +259,7 @@ class MethodRun:
         elif opcode != op.GETSTATIC:
             outcome = self._program.effect_of(use, self._body.is_tried(pc))
             if outcome.if_absent is not None:
-                self._note_probe(pc, outcome.if_absent, may_fail=bool(outcome.throws))
+                self._note_probe(pc, outcome.if_absent, outcome.is_found, is_direct=owner.startswith("java/"))
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
@@ -268,18 +269,20 @@ class MethodRun:
             state.push(result, result_slots)
         return result is not None
 
-    def _note_probe(self, pc: i64, if_absent: Thrown, *, may_fail: bool) -> None:
+    def _note_probe(self, pc: i64, if_absent: Thrown, is_found: bool, *, is_direct: bool) -> None:
         """The handler around a look-up of a member is the fallback for a library that lacks it.
 
         It often catches every exception, as reflection throws so many. What else may throw does not make it run.
+        A helper may do much more than look up, so around a call of one that holds only if the handler is specific.
         """
         for handler in self._body.handlers_around(pc):
             if handler.catch_type and handler.caught in if_absent.names:
-                if may_fail:
+                if not is_found:
                     self._needless.discard(handler.handler_pc)
-                else:
+                elif is_direct or handler.caught.startswith("java/lang/NoSuch"):
                     self._needless.add(handler.handler_pc)
                 return
+        self.probes[if_absent] = is_found and self.probes.get(if_absent, True)
 
     def _enter_on_anything(self, handler: Handler, state: State) -> None:
         if handler.handler_pc not in self._needless:

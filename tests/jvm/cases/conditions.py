@@ -44,6 +44,22 @@ library(
     culprit=NO_TRIM,
 )
 
+FIND = 'static Object find(Object on) throws Exception { return String.class.getMethod("%s").invoke(on); }'
+FALLBACK = 'try { find(""); %s } catch (%s e) { ' + TRIM + " }"
+library("fallback_for_a_method_that_a_helper_finds", FALLBACK % ("", "NoSuchMethodException"), FIND % "length")
+library(
+    "fallback_for_a_method_that_a_helper_misses",
+    FALLBACK % ("", "NoSuchMethodException"),
+    FIND % "width",
+    culprit=NO_TRIM,
+)
+library(
+    "general_fallback_around_a_helper_that_finds_its_method",
+    FALLBACK % ('Integer.parseInt(new StringBuilder("x").toString());', "Exception"),
+    FIND % "length",
+    culprit=NO_TRIM,
+)
+
 # System properties
 
 DRY = 'static final boolean DRY = Boolean.getBoolean("dry");'
