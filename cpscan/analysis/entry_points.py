@@ -143,7 +143,7 @@ class EntryPoints:
                 if not _is_under(home, product) and self._has_its_framework(place, class_):
                     continue
                 if self._linking.binding.class_traits[class_] & DEFINED and self.container.is_component(class_):
-                    yield class_, Level.DIRECT if _is_under(home, package) else LISTED
+                    yield class_, Level.DIRECT if not package or _is_under(home, package) else LISTED
 
     def _has_its_framework(self, place: PlacedEntry, class_: int) -> bool:
         annotations = self.container.index.anywhere_in(class_) & self.container.component_annotations
@@ -209,7 +209,8 @@ class EntryPoints:
 
 
 def _is_under(package: str, parent: str) -> bool:
-    return not parent or f"{package}/".startswith(f"{parent}/")
+    """Nothing but itself is under the unnamed package."""
+    return f"{package}/".startswith(f"{parent}/")
 
 
 def _is_within(name: str, classes: set[str]) -> bool:

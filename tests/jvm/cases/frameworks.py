@@ -1,6 +1,7 @@
 """The rules in rules/frameworks, each on the real framework. Nothing in the code calls what fails."""
 
 import os
+import zipfile
 
 from tests.jvm.kit import Run, Stub, main, register
 from tests.jvm.programs import TEXT, TEXT_WITHOUT_TRIM, only
@@ -99,6 +100,29 @@ ENABLE = """package mid; import java.lang.annotation.*;
 spring("import_through_an_enable_annotation", f"@mid.EnableTill {SHOP}", "", ENABLE, bean(BROKEN_BEAN))
 spring("profile_that_is_not_active", f"@mid.EnableTill {SHOP}", "", ENABLE, bean(f'@Profile("a") {BROKEN_BEAN}'),
        culprit=None)  # fmt: skip
+
+
+def uber_jar(name, own_members, culprit):
+    """Spring, a main class with no package, and a library's broken component that nothing scans, in one jar."""
+
+    def build(w):
+        published = [artifact(x) for x in SPRING]
+        head = "import org.springframework.context.annotation.*; @Configuration(proxyBeanMethods = false)"
+        body = 'new AnnotationConfigApplicationContext(Class.forName("Shop")).close();'
+        start = main(UNWRAPPED % body).replace("package app;", head)
+        sources = [start, f"{head} {SHOP} {{ {own_members} }}", f"package mid; {head} class Till {{ {BROKEN_BEAN} }}"]
+        members = w.compile(*sources, TEXT, against=published) | w.compile(TEXT_WITHOUT_TRIM)
+        for jar in published:
+            with zipfile.ZipFile(jar) as archive:
+                members |= {x: archive.read(x) for x in archive.namelist() if x.endswith(".class")}
+        w.jar("app.jar", members)
+        return Run(["-cp", "app.jar"], main="Main", culprit=culprit)
+
+    register(f"frameworks.spring_uber_jar_{name}", build, since=17, until=17)
+
+
+uber_jar("component_of_a_library", "", None)
+uber_jar("component_with_no_package", BROKEN_BEAN, "lib.Text")
 
 # Spring Boot
 
