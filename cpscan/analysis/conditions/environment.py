@@ -46,14 +46,12 @@ class Environment:
         text = next((x for x in arguments if isinstance(x, str)), None)
         if name in _CANNOT_FAIL:
             return Outcome()
-        if name in ("forName", "loadClass") and text is not None and call.descriptor.endswith(")Ljava/lang/Class;"):
-            return self.class_named(self._table.loader_of(call.user), internal_name(text))
+        if name in ("forName", "loadClass") and call.descriptor.endswith(")Ljava/lang/Class;"):
+            found = None if text is None else self.class_named(self._table.loader_of(call.user), internal_name(text))
+            return _as_probe(found, arguments, "ClassNotFoundException")
         if call.owner == "java/lang/Class":
             outcome = self._of_class(call, arguments)
-            if name not in _PUBLIC_LOOKUPS:
-                return outcome
-            outcome = outcome or Outcome(unknown_from(*arguments), ANYTHING.throws)
-            return replace(outcome, if_absent=thrown(_PUBLIC_LOOKUPS[name]), is_found=not outcome.throws)
+            return _as_probe(outcome, arguments, _PUBLIC_LOOKUPS[name]) if name in _PUBLIC_LOOKUPS else outcome
         if call.owner == "java/lang/ClassLoader" and "Resource" in name and "Resources" not in name and text:
             return self._resource(call, text)
         if call.owner == "java/lang/Runtime$Version" and name in ("feature", "major"):
@@ -162,6 +160,11 @@ class Environment:
         if call.name == "getInteger":
             return pure_methods.outcome_of(call.owner, "valueOf", [value])
         return Outcome(value, probed=name.endswith(".version"))
+
+
+def _as_probe(outcome: Outcome | None, arguments: list[Value], if_absent: str) -> Outcome:
+    outcome = outcome or Outcome(unknown_from(*arguments), ANYTHING.throws)
+    return replace(outcome, if_absent=thrown(if_absent), is_found=not outcome.throws)
 
 
 def _fits(member: Member, parameters: Value | None) -> bool | None:

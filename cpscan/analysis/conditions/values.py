@@ -62,8 +62,8 @@ class Outcome(Struct, frozen=True):
     throws: frozenset[Thrown | Known] = frozenset()  # NOTHING stands for any throwable
     probed: bool = False  # on the way, a probe failed or the Java version was read
     looked_up: frozenset[str] = frozenset()  # the classes that it asked a loader for
-    if_absent: Thrown | None = None  # of a look-up of a public member: what it throws if there is none
-    is_found: bool = False  # that member is there
+    if_absent: Thrown | None = None  # of a look-up of a class or a public member: what it throws if there is none
+    is_found: bool = False  # what it looks up is there
 
 
 ANYTHING = Outcome(throws=frozenset([Known.NOTHING]))

@@ -60,6 +60,22 @@ library(
     culprit=NO_TRIM,
 )
 
+LOAD = 'try { System.setProperty("a", "b"); Class.forName("%s"); %s return; } catch (%s e) { } ' + TRIM
+UNKNOWN_NAME = 'new StringBuilder("opt.Zip").toString()'
+for outcome, loaded, more, caught, culprit in [
+    ("is_there", "lib.Text", "System.gc();", "ClassNotFoundException", None),
+    ("is_absent", "opt.Zip", "", "ClassNotFoundException", NO_TRIM),
+    (
+        "is_there_before_an_unknown_one",
+        "lib.Text",
+        f"Class.forName({UNKNOWN_NAME});",
+        "ClassNotFoundException",
+        NO_TRIM,
+    ),
+    ("is_there_and_for_other_faults", "lib.Text", f"Integer.parseInt({UNKNOWN_NAME});", "Exception", NO_TRIM),
+]:
+    library(f"fallback_for_a_class_that_{outcome}", LOAD % (loaded, more, caught), culprit=culprit)
+
 # System properties
 
 DRY = 'static final boolean DRY = Boolean.getBoolean("dry");'
