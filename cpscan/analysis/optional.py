@@ -28,6 +28,7 @@ class Needs:
         self._linking = linking
         self._named: dict[LoaderEntry, dict[int, int]] = {}
         self._probed: dict[LoaderEntry, set[str]] = {}
+        self._probed_libraries: dict[tuple[LoaderEntry, str], bool] = {}
         self._needs: dict[tuple[LoaderEntry, str], Need] = {}
         self._merged: dict[tuple[str, int], bool] = {}
         self._declared = Declared(linking.engine, poms)
@@ -47,9 +48,12 @@ class Needs:
     def probes_library_of(self, entry: LoaderEntry, name: str) -> bool:
         """An absent library is known only by the first parts of its packages."""
         parts = package_of(name).split("/")[:3]
-        above = ("/".join(parts[:length]) for length in range(1, len(parts)))
-        probed = set(map(package_of, self._probed_by(entry)))
-        return not probed.isdisjoint(above) or self.probes_under(entry, "/".join(parts))
+        library = "/".join(parts)
+        if (entry, library) not in self._probed_libraries:
+            above = {"/".join(parts[:length]) for length in range(1, len(parts))}
+            probes_above = not above.isdisjoint(map(package_of, self._probed_by(entry)))
+            self._probed_libraries[entry, library] = probes_above or self.probes_under(entry, library)
+        return self._probed_libraries[entry, library]
 
     def loads_by_name_only(self, entry: LoaderEntry, name: str) -> bool:
         """Whether it names this class of its own, or the one around it, in a string, and no other code uses that."""

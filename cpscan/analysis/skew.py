@@ -1,6 +1,7 @@
 """Who made a skew: which version of a library a jar was built against, and whether that is the one that is here."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -116,7 +117,7 @@ class Skew:
         if self._renamed(user, package_of(missing)) != library:
             return False
         pom = self._pom_of(user)
-        is_declared = bool(pom and library.coordinate and library.coordinate.module in pom.modules())
+        is_declared = bool(pom and library.coordinate and library.coordinate.module in pom.modules)
         return is_declared or self.is_out_of_step(user, library)
 
     def _renamed(self, user: LoaderEntry, package: str) -> LoaderEntry | None:
@@ -139,15 +140,15 @@ class Skew:
             return None
         # A prefix is its publisher's: Hive has classes under `org/apache/hadoop`, and is not why HBase's are absent.
         publishers = {_group_of(entry) for entry in self._with_package.get(parent, [])}
-        below = self._under_prefix.get(parent, [])
+        nearest_first = sorted(self._packages_under(parent), key=lambda x: (x.count("/"), x))
+        below = dict.fromkeys(entry for package in nearest_first for entry in self._with_package[package])
         near = [x for x in below if _group_of(x) in publishers or ("/" in parent and _is_named_after(x, parent))]
         return next((x for x in near if not x.is_released_with(user) and self._may_lack_packages(x, user)), None)
 
     def _names_an_absent_artifact(self, user: LoaderEntry, stem: str) -> bool:
         """As `com/codahale/metrics/health` names metrics-healthchecks, which the user's POM lists beside the core."""
         pom = self._pom_of(user)
-        present = {entry.coordinate.module for entry in self._entries if entry.coordinate}
-        absent = (module for module in (pom.modules() if pom else ()) if module not in present)
+        absent = (module for module in (pom.modules if pom else ()) if module not in self._present_modules)
         word = stem.rpartition("/")[2]
         return any(part.startswith(word) for module in absent for part in re.split(r"[-_]", module.partition(":")[2]))
 
@@ -155,7 +156,7 @@ class Skew:
         """The shortest prefix of the package under which nothing is present, or else the package."""
         parts = package.split("/")
         prefixes = ("/".join(parts[:length]) for length in range(1, len(parts)))
-        return next((prefix for prefix in prefixes if prefix not in self._under_prefix), package)
+        return next((prefix for prefix in prefixes if not self._packages_under(prefix)), package)
 
     def _may_lack_packages(self, library: LoaderEntry, user: LoaderEntry) -> bool:
         """A later minor version keeps its public packages. The parts of one family also share internal ones."""
@@ -184,15 +185,18 @@ class Skew:
         return found
 
     @cached_property
-    def _under_prefix(self) -> dict[str, list[LoaderEntry]]:
-        """For each package and each prefix of one, the entries with classes there or below; the nearest first."""
-        found: dict[str, dict[LoaderEntry, None]] = {}
-        for package in sorted(self._with_package, key=lambda x: (x.count("/"), x)):
-            entries = dict.fromkeys(self._with_package[package])
-            while package:
-                found.setdefault(package, {}).update(entries)
-                package = package_of(package)
-        return {prefix: list(entries) for prefix, entries in found.items()}
+    def _present_modules(self) -> set[str]:
+        return {entry.coordinate.module for entry in self._entries if entry.coordinate}
+
+    @cached_property
+    def _packages(self) -> list[str]:
+        return sorted(self._with_package)
+
+    def _packages_under(self, prefix: str) -> list[str]:
+        """Those that are present, at the prefix or below it. `0` is the character after `/`."""
+        first, end = (bisect_left(self._packages, prefix + ending) for ending in "/0")
+        below = self._packages[first:end]
+        return [prefix, *below] if prefix in self._with_package else below
 
 
 def _group_of(entry: LoaderEntry) -> str | None:

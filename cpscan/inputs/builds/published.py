@@ -23,6 +23,7 @@ class Published:
     def __init__(self, maven_repository: str) -> None:
         self._repositories = [maven_repository]
         self._gradle = GradleCache(maven_repository)
+        self._pom_files: dict[Coordinate, str | None] = {}
         self._effective: dict[str, EffectivePom] = {}
 
     def notice(self, coordinate: Coordinate, file: str) -> None:
@@ -45,7 +46,10 @@ class Published:
         return [version for version in names if self.jar(Coordinate(group, artifact, version))]
 
     def pom(self, coordinate: Coordinate) -> "EffectivePom | None":
-        file = self._file(coordinate, ".pom")
+        """One that is not here is looked for again, since it may have been fetched."""
+        if not self._pom_files.get(coordinate):
+            self._pom_files[coordinate] = self._file(coordinate, ".pom")
+        file = self._pom_files[coordinate]
         return self.effective(file) if file else None
 
     def effective(self, file: str) -> "EffectivePom | None":
@@ -120,6 +124,7 @@ class EffectivePom:
         """The version of each module that it was compiled against. `passed_on`: only those that its users get."""
         return {module: version for module, version, is_passed_on in self._declared if is_passed_on or not passed_on}
 
+    @cached_property
     def modules(self) -> list[str]:
         """All that it declares, also where the version is in a parent that is not here."""
         return [module for module, _ in self._entries(reversed(self.lineage), "dependencies")]
