@@ -91,9 +91,11 @@ class Overview:
 
         by_jars: dict[object, list[Item]] = {}
         for item, group in zip(items, jars):
-            # A library that one jar lacks has nothing to do with that jar's other conflicts.
-            lacks_a_library = item.finding.rule == "missing-class" and len(group) == 1
-            by_jars.setdefault(group if lacks_a_library else widest(group) or item.key, []).append(item)
+            # A library that one jar lacks, or its failure with the JDK, has nothing to do with its other conflicts.
+            finding = item.finding
+            fails_with_the_jdk = finding.throws and len(finding.entries) > len(group)
+            stands_apart = len(group) == 1 and (finding.rule == "missing-class" or fails_with_the_jdk)
+            by_jars.setdefault(group if stands_apart else widest(group) or item.key, []).append(item)
         by_library = _joined(by_jars.values(), self._library_at_fault)
         return _joined(by_library, lambda finding: finding.recheck and finding.remedies)
 

@@ -172,6 +172,14 @@ def test_one_wrong_version_is_one_cause():
     assert "\n\nwarning[missing-class]" in page
 
 
+def test_a_failure_with_the_jdk_does_not_hide_the_cause_of_a_conflict():
+    skew = missing("core hive", "lib.Text.pad", details=(("cause", "hive needs another core"),))
+    internal = structs.replace(skew, rule="illegal-access", entries=("jrt:/java.base", skew.entries[0]), details=())
+    page = text.scan(judged(internal, structs.replace(skew, confidence="possible")))
+    assert "hive needs another core" in page
+    assert "\n  error[" not in page
+
+
 def test_what_one_checked_fix_mends_is_one_cause_led_by_the_shortest_chain():
     far, near = crashes(2, remedies=(Remedy("use-version", "/lib/core.jar", "2"),), recheck=Recheck((), ()))
     page = text.scan(judged(far, structs.replace(near, chain=near.chain[:2])))
