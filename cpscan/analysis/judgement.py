@@ -92,12 +92,17 @@ class Judge:
             return Reason.OPTIONAL_LIBRARY
         if is_past_probes or is_in_own_code:
             return Reason.REACHED
-        if has_left(self._linking.engine.jdk, package_of(failure.culprit)):
+        if self._counts_on_the_jdk(failure):
             return self._of_jdk_fault(failure, level)
         # Nothing says that the jar needs the library, or that it has any optional ones. Only the way is left to go by.
         if level <= Level.NEAR and not self.needs.probes(failure.user):
             return Reason.REACHED
         return Reason.OPTIONAL_LIBRARY if need == "unknown" else Reason.REQUIRED_LIBRARY
+
+    def _counts_on_the_jdk(self, failure: Failure) -> bool:
+        """A jar that itself brings back what the JDK has dropped was published for JDKs that lack it."""
+        jdk = self._linking.engine.jdk
+        return has_left(jdk, package_of(failure.culprit)) and not has_left(jdk, package_of(failure.referrer))
 
     def _is_past_all_probes(self, failure: Failure, level: int) -> bool:
         """Whether a class name in a string can be no sign of a guard.

@@ -23,6 +23,8 @@ def check(skipped: Iterable[SkippedEntry], flaws: Iterable[Flaw], changed: Itera
     """`changed` holds the paths that have changed since a running JVM started."""
     dangling: dict[LoaderEntry, list[str]] = {}
     for entry in skipped:
+        if entry.path.endswith(".pom"):  # Maven lists a dependency of the type `pom`, which never had classes
+            continue
         if entry.named_by and entry.kind == "absent" and not entry.listed:
             dangling.setdefault(entry.named_by, []).append(entry.path)
         else:

@@ -24,6 +24,11 @@ def test_an_absent_build_output_is_only_unbuilt():
     assert (finding.kind, finding.message) == ("unbuilt", "m/target/classes is skipped: gone")
 
 
+def test_a_pom_that_maven_puts_on_the_classpath_is_not_broken():
+    skipped = [SkippedEntry(path=x, kind="malformed", problem="XML") for x in ("/r/all-1.pom", "/r/all-1.jar")]
+    assert [finding.entries for finding in broken_entry.check(skipped, [], [])] == [("/r/all-1.jar",)]
+
+
 def test_what_one_manifest_names_in_vain_is_one_finding():
     app = jar("app.jar")
     skipped = [SkippedEntry(path=x, kind="absent", problem="", named_by=app, listed=False) for x in ("/a", "/b")]

@@ -66,3 +66,17 @@ def guava_without_its_annotations(w):
         com.google.guava:failureaccess:1.0.1
     """
     return Run(w.program(body, jars))
+
+
+@case(since=11)
+def jaxb_with_only_the_api_of_activation(w):
+    body = """javax.xml.bind.JAXBContext.newInstance(Main.class).createUnmarshaller()
+        .unmarshal(new javax.xml.transform.stream.StreamSource(new java.io.StringReader("<a/>")), Main.class);"""
+    jars = """
+        javax.xml.bind:jaxb-api:2.3.1
+        org.glassfish.jaxb:jaxb-runtime:2.3.1
+        org.glassfish.jaxb:txw2:2.3.1
+        com.sun.istack:istack-commons-runtime:3.0.7
+        javax.activation:javax.activation-api:1.2.0
+    """
+    return Run(w.program(body, jars))
