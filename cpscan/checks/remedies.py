@@ -133,6 +133,8 @@ def _between_entries(failure: Failure) -> Advice:
     package = binary_name(package_of(failure.culprit))
     if failure.kind is FailureKind.TWO_DEFINITIONS and failure.other:
         return Advice("", (("and", f"another definition from {position(failure.other)}"),))
+    if holder is None and user is None and failure.stage and failure.stage.action == "loading-named":
+        return Advice(f"correct the name {binary_name(failure.culprit)}, or add the jar that has that class")
     if holder is None:
         needs_it = f", which {user.name} needs" if user else ""
         return Advice(f"add the library that has {package or binary_name(failure.culprit)}{needs_it}")

@@ -16,6 +16,7 @@ from cpscan.model.failure import (
     OutOfSight,
     Reason,
     SharedWithParent,
+    Stage,
     UnresolvedModule,
 )
 from cpscan.model.knowledge import Knowledge, Rivals
@@ -127,6 +128,11 @@ def test_copies_under_one_wildcard_have_no_guaranteed_order():
     one, other = jar("a.jar", unordered="lib/*"), jar("b.jar", unordered="lib/*")
     assert not finding(failure(holder=one), cause=HiddenCopy(other, 1)).order_guaranteed
     assert finding(failure(), cause=HiddenCopy(other, 1)).order_guaranteed
+
+
+def test_a_main_class_that_is_not_there_may_be_mistyped():
+    named = failure(**NO_CLASS, user=None, stage=Stage("loading-named", "the launch"))
+    assert finding(named).fix.startswith("correct the name lib.Text")
 
 
 def test_a_version_that_lost_is_offered():
