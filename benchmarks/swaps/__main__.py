@@ -1,4 +1,4 @@
-"""Score cpscan on the programs in benchmarks/swaps/programs, healthy and with one library's version swapped."""
+"""Score cpscan on the programs in benchmarks/swaps/programs, healthy and with one library swapped or removed."""
 
 import argparse
 import sys
@@ -18,7 +18,7 @@ def _predictions(findings: list[Finding]) -> dict[tuple[str, ...], Finding]:
     return {(error["throws"], *error["classes"]): error for error in errors}
 
 
-def _score(healthy: Program) -> Counter[str]:
+def _score(healthy: Program, variants: dict[Program, str]) -> Counter[str]:
     """Print each miss and each false alarm on the way."""
     findings = healthy.findings()
     false_alarms = _predictions(findings)
@@ -26,7 +26,7 @@ def _score(healthy: Program) -> Counter[str]:
     for finding in [*false_alarms.values(), *warnings]:
         print(f"{healthy}: {finding['severity']}: {finding['message']}")
     count = Counter(healthy=1, false=int(bool(false_alarms)), warnings=len(warnings))
-    for swapped, verdict in healthy.swaps().items():
+    for swapped, verdict in variants.items():
         # Only a prediction that the healthy program lacks counts.
         new = [error for key, error in _predictions(swapped.findings()).items() if key not in false_alarms]
         if verdict == CLEAN:
@@ -47,7 +47,7 @@ def _table(count: Counter[str]) -> str:
         ("of those, with the JVM's error", "{exact}"),
         ("healthy programs with a predicted crash", "{false} of {healthy}"),
         ("warnings on the healthy programs", "{warnings}"),
-        ("swaps that run clean, yet get a predicted crash", "{flagged} of {clean}"),
+        ("changes that run clean, yet get a predicted crash", "{flagged} of {clean}"),
     ]
     return tabulate([(label, cell.format_map(count)) for label, cell in rows], ["", "cpscan"], "github")
 
@@ -57,6 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.swaps", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--prove", action="store_true", help="first check each recorded verdict on a JVM")
+    parser.add_argument("--remove", action="store_true", help="take one jar away at a time, in place of the swaps")
     options = parser.parse_args()
     programs = [Program(name) for name in options.only]
     verdicts = {each: verdict for program in programs for each, verdict in {program: CLEAN, **program.swaps()}.items()}
@@ -65,7 +66,8 @@ def main() -> None:
         for program, recorded in verdicts.items():
             if (verdict := program.verdict()) != recorded:
                 raise BenchmarkError(f"{program} is recorded as {recorded}, but the JVM says {verdict}")
-    print(_table(sum(map(_score, programs), Counter())))
+    scores = (_score(each, each.removals() if options.remove else each.swaps()) for each in programs)
+    print(_table(sum(scores, Counter())))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""A small program as a Maven project, with or without one library pinned to another version."""
+"""A small program as a Maven project, perhaps with one library pinned to another version, or one jar left out."""
 
 import json
 import os
+import random
 import re
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from benchmarks.process import CPSCAN, Command, run
 PROGRAMS = Path(__file__).parent / "programs"
 CLEAN = "clean"
 OTHER = "other"  # it fails, but with no linkage error
+REMOVALS = 20  # for each program
 
 # "Could not initialize" only repeats an earlier failure.
 LINKAGE_ERROR = re.compile(
@@ -35,9 +37,10 @@ class Program:
 
     name: str
     pin: str = ""
+    without: str = ""  # the file name of a jar that is there to compile against, and not to run with
 
     def __str__(self) -> str:
-        return f"{self.name} {self.pin}".strip()
+        return f"{self.name} without {self.without}" if self.without else f"{self.name} {self.pin}".strip()
 
     @property
     def source(self) -> Path:
@@ -51,6 +54,13 @@ class Program:
         """Each pinned variant, with what the JVM did when the swap was recorded."""
         rows = [line.split() for line in (self.source / "swaps.txt").read_text().splitlines()]
         return {Program(self.name, pin): verdict for verdict, pin in rows}
+
+    def removals(self) -> dict["Program", str]:
+        """Variants that each lack one jar, drawn at random, with what the JVM does. `OTHER` is left out."""
+        jars = sorted(map(os.path.basename, self.libraries().split(os.pathsep)))
+        drawn = random.Random(self.name).sample(jars, min(len(jars), REMOVALS))
+        verdicts = ((each, each.verdict()) for each in (replace(self, without=jar) for jar in drawn))
+        return {each: verdict for each, verdict in verdicts if verdict != OTHER}
 
     def pom_body(self) -> str:
         declared = (self.source / "deps.txt").read_text().split()
@@ -78,7 +88,8 @@ class Program:
             call([*javac, "-cp", self.libraries(), "-d", classes, main], classes)
 
         classes = once(f"swaps/{self.folder.name}/classes-{digest(main.read_text())}", fill)
-        return f"{classes}{os.pathsep}{self.libraries()}"
+        jars = [jar for jar in self.libraries().split(os.pathsep) if os.path.basename(jar) != self.without]
+        return os.pathsep.join([str(classes), *jars])
 
     def verdict(self) -> str:
         """What the JVM does: `CLEAN`, `OTHER`, or the name of the linkage error at the root of its crash."""
