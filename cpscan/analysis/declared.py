@@ -38,8 +38,16 @@ class Declared:
         """Whether a publisher who depends on the jar excludes this module, and so has run the jar without it."""
         group, _, artifact = module.partition(":")
         patterns = (module, f"{group}:*", f"*:{artifact}", "*:*")
-        excluded_from = (place for pattern in patterns for place in self._exclusions.get(pattern, ()))
-        return any(self._engine.place_of(entry) in self._with_all_required(place) for place in excluded_from)
+        for publisher, dependency in (x for pattern in patterns for x in self._exclusions.get(pattern, ())):
+            without_it = self._with_all_required(dependency)
+            if self._engine.place_of(entry) in without_it and not self._brings_it_back(publisher, without_it, module):
+                return True
+        return False
+
+    def _brings_it_back(self, publisher: PlacedEntry, without_it: list[PlacedEntry], module: str) -> bool:
+        """A publisher may exclude a module only to choose its version, and require it elsewhere in the release."""
+        release = (x for x in self._engine.places if x is publisher or x.info.is_released_with(publisher.info))
+        return any(Dependency(module, "lacking") in self._by_place(x) for x in release if x not in without_it)
 
     def _with_all_required(self, first: PlacedEntry) -> list[PlacedEntry]:
         places = [first]
@@ -75,14 +83,16 @@ class Declared:
         return {place.coordinate.artifact: place for place in places if place.coordinate}
 
     @cached_property
-    def _exclusions(self) -> dict[str, list[PlacedEntry]]:
-        """For each pattern, the dependencies that some library's POM excludes it from."""
-        found: dict[str, list[PlacedEntry]] = {}
-        for pom in filter(None, (self._poms.of(place) for place in self._engine.places if not place.info.own)):
+    def _exclusions(self) -> dict[str, list[tuple[PlacedEntry, PlacedEntry]]]:
+        """For each pattern: a library whose POM excludes it, and the dependency that it is excluded from."""
+        found: dict[str, list[tuple[PlacedEntry, PlacedEntry]]] = {}
+        for library in self._engine.places:
+            if library.info.own or not (pom := self._poms.of(library)):
+                continue
             for module, element in _elements(pom, f"{_DECLARED}[exclusions]", f"{_MANAGED}[exclusions]"):
                 if place := self._place_of(module):
                     for exclusion in element.findall("exclusions/exclusion"):
-                        found.setdefault(_module_of(pom, exclusion), []).append(place)
+                        found.setdefault(_module_of(pom, exclusion), []).append((library, place))
         return found
 
 

@@ -1,11 +1,11 @@
 """What an entry says of a library that it refers to and that is not there."""
 
 import re
-from functools import lru_cache
 from typing import Literal
 
 from cpscan.analysis.declared import Declared, Dependency
 from cpscan.analysis.linking import Linking
+from cpscan.analysis.namesakes import best_match, likeness, stem_of
 from cpscan.analysis.poms import Poms
 from cpscan.core.binding import MISSING
 from cpscan.core.summary import Use
@@ -20,7 +20,6 @@ from cpscan.model.errors import FormatError
 Need = Literal["optional", "required", "excluded", "unknown"]
 
 _CLAUSE = re.compile(r'(?:[^,"]|"[^"]*")+')
-_COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "core", "apache", "google", "commons"])
 
 
 class Needs:
@@ -30,7 +29,7 @@ class Needs:
         self._probed: dict[LoaderEntry, set[str]] = {}
         self._probed_libraries: dict[tuple[LoaderEntry, str], bool] = {}
         self._needs: dict[tuple[LoaderEntry, str], Need] = {}
-        self._merged: dict[tuple[str, int], bool] = {}
+        self._merged: dict[tuple[str, str], bool] = {}
         self._declared = Declared(linking.engine, poms)
 
     def probes(self, entry: LoaderEntry, but_for: str = "") -> bool:
@@ -97,51 +96,39 @@ class Needs:
 
     def _by_pom(self, entry: LoaderEntry, package: str) -> Need:
         """Code often uses a library that it gets only through another, so those count if its own POM has no match."""
-        match = _best_match(package, self._declared.by(entry))
+        match = best_match(package, self._declared.by(entry))
         if match is None or match.state == "present":
-            match = _best_match(package, [*self._declared.by(entry), *self._declared.lacking_below(entry)])
+            match = best_match(package, [*self._declared.by(entry), *self._declared.lacking_below(entry)])
+        match = match or self._part_of_itself(entry, package)
         if match is None or match.state == "present":
             return "unknown"
         if match.state == "optional":
             return "optional"
-        if self._is_here_by_another_name(match.module, _likeness(package, match.module)):
+        if self._is_here_by_another_name(match.module, package):
             return "unknown"
         return "excluded" if self._declared.is_kept_from(entry, match.module) else "required"
 
-    def _is_here_by_another_name(self, module: str, least: int) -> bool:
+    def _part_of_itself(self, entry: LoaderEntry, package: str) -> Dependency | None:
+        """A package just below one of the jar's own is its publisher's, as Guava has one in failureaccess."""
+        if entry.coordinate is None or package_of(package) not in self._linking.engine.place_of(entry).entry.packages:
+            return None
+        lacking = (x for x in self._declared.by(entry) if x.state == "lacking")
+        return next((x for x in lacking if x.module.startswith(f"{entry.coordinate.group}:")), None)
+
+    def _is_here_by_another_name(self, module: str, package: str) -> bool:
         """It may have been merged into another jar, or be in one that does not tell its coordinate.
 
-        Then that jar has a package which is at least this like the module, and more than it is like the jar.
+        Then that jar has a package which begins as this one does, and is more like the module than like the jar.
         """
-        if (module, least) not in self._merged:
-            has_a_word = re.compile("|".join(map(re.escape, _words_of(module)))).search  # spares most comparisons
-            self._merged[module, least] = any(
-                likeness > _likeness(package, place.coordinate.module if place.coordinate else "")
+        stem = stem_of(package, module) or package
+        if (module, stem) not in self._merged:
+            self._merged[module, stem] = any(
+                likeness(other, module) > likeness(other, place.coordinate.module if place.coordinate else "")
                 for place in self._linking.engine.places
-                for package in filter(has_a_word, place.entry.package_names)
-                if (likeness := _likeness(package, module)) >= least
+                for other in place.entry.package_names
+                if other.startswith(stem) and f"{other}/".startswith(f"{stem}/")
             )
-        return self._merged[module, least]
-
-
-def _best_match(package: str, dependencies: list[Dependency]) -> Dependency | None:
-    """Of equals, an optional one gives the excuse."""
-
-    def rank(dependency: Dependency) -> tuple[int, bool, bool, str]:
-        module, state = dependency
-        return _likeness(package, module), state == "optional", state == "lacking", module
-
-    return max((x for x in dependencies if _likeness(package, x.module)), key=rank, default=None)
-
-
-def _likeness(package: str, module: str) -> int:
-    """Nothing links a package to an artifact but the words that their names share."""
-    return len(_words_of(module).intersection(package.split("/")))
-
-
-@lru_cache(1024)
-def _words_of(module: str) -> frozenset[str]:
-    return frozenset(re.split(r"[.:-]", module)) - _COMMON_WORDS
+        return self._merged[module, stem]
 
 
 def _osgi_optional(place: PlacedEntry, package: str) -> bool:

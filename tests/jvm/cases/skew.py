@@ -226,6 +226,41 @@ def exclusion_from_another_dependency_excuses_nothing(w):
 
 
 @case()
+def exclusion_that_only_chooses_the_version_excuses_nothing(w):
+    suite = publish(
+        w, "org.suite:suite:1", {"suite.txt": ""}, "org.mid:mid:1", "org.opt:zip:2", excluding="org.opt:zip"
+    )
+    return with_absent_zip(w, "org.opt:zip:1", beside=[suite], culprit="opt.Zip")
+
+
+def with_absent_class(w, name, *declared, present="mid.Other"):
+    sources = chain_to(f"new {name}();"), java(f"class {name} {{ }}"), java(f"class {present} {{ }}")
+    built = w.compile(main("mid.User.a();"), *sources)
+    classes = only(built, "mid/User", present.replace(".", "/"))
+    return launch(w, built, publish(w, "org.mid:mid:1", classes, *declared), culprit=name)
+
+
+@case()
+def optional_namesake_does_not_excuse_the_library_that_the_package_spells_out(w):
+    return with_absent_class(w, "opt.zip.Zip", "org.opt:opt-zip:1", "org.opt:opt-zip-processor:1:provided")
+
+
+@case()
+def package_joins_the_words_of_its_artifact(w):
+    return with_absent_class(w, "opt.zipfile.Zip", "org.opt:zip-file:1", "org.opt:codegen:1:provided")
+
+
+@case()
+def same_words_in_another_package_are_no_merged_copy(w):
+    return with_absent_class(w, "opt.base.Zip", "org.opt:opt-base:1", present="opt.rules.base.Rule")
+
+
+@case()
+def package_below_the_jars_own_is_in_its_publishers_other_artifact(w):
+    return with_absent_class(w, "tools.internal.Access", "org.mid:failures:1", present="tools.Tool")
+
+
+@case()
 def pom_of_a_jar_that_joins_the_two_tells_the_version(w):
     """The user's own POM does not name the library. Only skew is not excused by the third jar's handler."""
     built, library = with_removed_method(w, IN_A_SHELL, java(SHELL), chain_to("lib.Text.trim();"))
