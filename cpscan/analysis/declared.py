@@ -39,6 +39,8 @@ class Declared:
         group, _, artifact = module.partition(":")
         patterns = (module, f"{group}:*", f"*:{artifact}", "*:*")
         for publisher, dependency in (x for pattern in patterns for x in self._exclusions.get(pattern, ())):
+            if dependency not in self._with_all_required(publisher):  # as one that only its tests use
+                continue
             without_it = self._with_all_required(dependency)
             if self._engine.place_of(entry) in without_it and not self._brings_it_back(publisher, without_it, module):
                 return True
@@ -80,7 +82,7 @@ class Declared:
     def _by_artifact(self) -> dict[str, PlacedEntry]:
         """A copied jar may not tell its group. By name, so that the order of the path decides nothing."""
         places = sorted(self._engine.places, key=lambda place: place.info.name)
-        return {place.coordinate.artifact: place for place in places if place.coordinate}
+        return {x.coordinate.artifact: x for x in places if x.coordinate and not _is_only_data(x)}
 
     @cached_property
     def _exclusions(self) -> dict[str, list[tuple[PlacedEntry, PlacedEntry]]]:
@@ -94,6 +96,11 @@ class Declared:
                     for exclusion in element.findall("exclusions/exclusion"):
                         found.setdefault(_module_of(pom, exclusion), []).append((library, place))
         return found
+
+
+def _is_only_data(place: PlacedEntry) -> bool:
+    """A jar with a classifier and no class, as of native code, is not the library that it goes with."""
+    return bool(place.coordinate and place.coordinate.classifier) and not place.entry.class_count
 
 
 def _elements(pom: EffectivePom, *paths: str) -> Iterator[tuple[str, Xml]]:

@@ -233,6 +233,19 @@ def exclusion_that_only_chooses_the_version_excuses_nothing(w):
     return with_absent_zip(w, "org.opt:zip:1", beside=[suite], culprit="opt.Zip")
 
 
+@case()
+def exclusion_in_a_publishers_tests_excuses_nothing(w):
+    suite = publish(w, "org.suite:suite:1", {"suite.txt": ""}, "org.mid:mid:1:test", excluding="org.opt:zip")
+    return with_absent_zip(w, "org.opt:zip:1", beside=[suite], culprit="opt.Zip")
+
+
+@case()
+def data_of_a_library_does_not_stand_for_it(w):
+    data = w.jar("repository/org/opt/zip/1/zip-1-data.jar", {"tables.txt": ""})
+    publish(w, "org.opt:zip:1", {"zip.txt": ""})
+    return with_absent_zip(w, "org.opt:zip:1", beside=[str(data)], culprit="opt.Zip")
+
+
 def with_absent_class(w, name, *declared, present="mid.Other"):
     sources = chain_to(f"new {name}();"), java(f"class {name} {{ }}"), java(f"class {present} {{ }}")
     built = w.compile(main("mid.User.a();"), *sources)
