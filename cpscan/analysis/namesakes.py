@@ -7,7 +7,9 @@ from itertools import pairwise
 
 from cpscan.analysis.declared import Dependency
 
-_COMMON_WORDS = frozenset(["org", "com", "net", "io", "java", "javax", "api", "core", "apache", "google", "commons"])
+_COMMON_WORDS = frozenset(
+    ["org", "com", "net", "io", "java", "javax", "jakarta", "api", "core", "apache", "google", "commons"]
+)
 
 
 def best_match(package: str, dependencies: Iterable[Dependency]) -> Dependency | None:
@@ -22,7 +24,10 @@ def best_match(package: str, dependencies: Iterable[Dependency]) -> Dependency |
 
 
 def likeness(package: str, module: str) -> int:
-    return len(_words_of(module).intersection(package.split("/")))
+    """Two common words count if they stand together in both, as in commons-io."""
+    parts = package.split("/")
+    words = _words_of(module)
+    return len(words.intersection(parts)) or int(not words.isdisjoint(map("".join, pairwise(parts))))
 
 
 def stem_of(package: str, module: str) -> str:

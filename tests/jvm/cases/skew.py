@@ -264,6 +264,18 @@ def package_joins_the_words_of_its_artifact(w):
 
 
 @case()
+def artifact_is_named_with_common_words_alone(w):
+    return with_absent_class(w, "org.apache.commons.io.Zip", "commons-io:commons-io:1")
+
+
+@case()
+def one_jakarta_api_is_not_taken_for_another(w):
+    user = chain_to("if (System.nanoTime() == 1) new jakarta.rule.Rule();")
+    built = w.compile(main("mid.User.a();"), user, java("class jakarta.rule.Rule { }"))
+    return launch(w, built, publish(w, "org.mid:mid:1", only(built, "mid/"), "jakarta.mail:jakarta.mail-api:2"))
+
+
+@case()
 def same_words_in_another_package_are_no_merged_copy(w):
     return with_absent_class(w, "opt.base.Zip", "org.opt:opt-base:1", present="opt.rules.base.Rule")
 
