@@ -60,7 +60,9 @@ def main() -> None:
     parser.add_argument("--remove", action="store_true", help="take one jar away at a time, in place of the swaps")
     options = parser.parse_args()
     programs = [Program(name) for name in options.only]
-    verdicts = {each: verdict for program in programs for each, verdict in {program: CLEAN, **program.swaps()}.items()}
+    verdicts = dict.fromkeys(programs, CLEAN)
+    if not options.remove:
+        verdicts |= {each: verdict for program in programs for each, verdict in program.swaps().items()}
     resolve(list(verdicts))
     if options.prove:
         for program, recorded in verdicts.items():

@@ -21,7 +21,7 @@ from cpscan.core.resolution import resolve_method, select_method
 from cpscan.core.steps import Event, Level
 from cpscan.core.summary import ANNOTATED
 from cpscan.core.uses import GuardableUses
-from cpscan.formats.names import internal_name, package_of
+from cpscan.formats.names import internal_name, is_under, package_of
 from cpscan.loading.engine import Engine
 from cpscan.loading.loaders import Loader
 from cpscan.loading.search_path import PlacedEntry
@@ -140,10 +140,10 @@ class EntryPoints:
             for class_ in self._summary.classes_with(shard, ANNOTATED):
                 home = package_of(self._table.name(class_))
                 # The rest of the jar may be libraries that were merged into it.
-                if not _is_under(home, product) and self._has_its_framework(place, class_):
+                if not is_under(home, product) and self._has_its_framework(place, class_):
                     continue
                 if self._linking.binding.class_traits[class_] & DEFINED and self.container.is_component(class_):
-                    yield class_, Level.DIRECT if not package or _is_under(home, package) else LISTED
+                    yield class_, Level.DIRECT if not package or is_under(home, package) else LISTED
 
     def _has_its_framework(self, place: PlacedEntry, class_: int) -> bool:
         annotations = self.container.index.anywhere_in(class_) & self.container.component_annotations
@@ -206,11 +206,6 @@ class EntryPoints:
         else:
             self.places.add(self._table.place_of(class_))
             self.container.start(occasion, Start(class_, tuple(self._methods_named(class_, rule.calls)), "inject"))
-
-
-def _is_under(package: str, parent: str) -> bool:
-    """Nothing but itself is under the unnamed package."""
-    return f"{package}/".startswith(f"{parent}/")
 
 
 def _is_within(name: str, classes: set[str]) -> bool:

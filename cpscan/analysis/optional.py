@@ -11,7 +11,7 @@ from cpscan.core.binding import MISSING
 from cpscan.core.summary import Use
 from cpscan.core.uses import references_with, sites_on
 from cpscan.formats.module_info import MODULE_INFO, read_module_info
-from cpscan.formats.names import binary_name, package_of
+from cpscan.formats.names import binary_name, is_under, package_of
 from cpscan.loading.search_path import PlacedEntry
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.errors import FormatError
@@ -126,7 +126,7 @@ class Needs:
                 likeness(other, module) > likeness(other, place.coordinate.module if place.coordinate else "")
                 for place in self._linking.engine.places
                 for other in place.entry.package_names
-                if other.startswith(stem) and f"{other}/".startswith(f"{stem}/")
+                if is_under(other, stem)
             )
         return self._merged[module, stem]
 

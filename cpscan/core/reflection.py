@@ -13,10 +13,11 @@ from cpscan.core.columns import NONE, Column, HashTable
 from cpscan.core.components import Components
 from cpscan.core.exposure import RUNS
 from cpscan.core.hashing import pair
-from cpscan.core.jdk_methods import CONSTRUCTOR, Role, role_of
+from cpscan.core.jdk_methods import CONSTRUCTOR, Role
 from cpscan.core.reach import Reach
 from cpscan.core.steps import Cause, Edge, Event, Level
 from cpscan.core.summary import FINDS_MEMBERS, METHOD, Use
+from cpscan.core.uses import calls_role
 
 
 def _name_key(user: i64, hash_: i64) -> i64:
@@ -118,12 +119,7 @@ class Reflection:
         if self._service_of(step) not in self._services or site == len(summary.site_reference):
             return False
         helper = self._links.member[summary.site_reference[site]]
-        if helper == NONE:
-            return False
-        for inner in range(summary.first_site[helper], summary.first_site[helper + 1]):
-            if role_of(summary.reference_signature[summary.site_reference[inner]]) == Role.LOAD_SERVICE:
-                return True
-        return False
+        return helper != NONE and calls_role(summary, helper, Role.LOAD_SERVICE)
 
     def _invoke_by_name(self, step: i64, class_: i64) -> None:
         """A launcher names a class and its method in constants. Far from an entry point, that is only a guess."""

@@ -8,10 +8,10 @@ from cpscan.core import bytecode as op
 from cpscan.core.assignments import Outcome, failing_assignments
 from cpscan.core.classfile import FINAL, PRIVATE, ClassFile
 from cpscan.core.columns import NONE, ByteColumn
-from cpscan.core.jdk_methods import CLASS_INITIALISER
+from cpscan.core.jdk_methods import CLASS_INITIALISER, role_of
 from cpscan.core.links import Fault, Links
 from cpscan.core.steps import Event, Steps
-from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Shard, Use
+from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Shard, Summary, Use
 
 _OPENLY_USED: Final = 2
 
@@ -52,6 +52,14 @@ class GuardableUses:
                 self._open_members.add(member)
                 if owner != user:
                     self._state[owner] = _OPENLY_USED
+
+
+def calls_role(summary: Summary, method: i64, role: i64) -> bool:
+    """Whether the method itself calls one of the JDK's methods of this role."""
+    for site in range(summary.first_site[method], summary.first_site[method + 1]):
+        if role_of(summary.reference_signature[summary.site_reference[site]]) == role:
+            return True
+    return False
 
 
 def sure_fault(links: Links, user: i64, site: i64) -> i64:

@@ -90,23 +90,27 @@ class ScanPlan:
         is_possible = bool(moves and next(moves.rearrangements(), None))
         if finding.severity == "info" and (is_possible or not finding.remedies):
             return finding
-        objection, next_step = self._why_not_rearranged(trouble, is_possible), _next_step(trouble)
-        is_untried = objection == _not_tried(trouble)
-        advice = [next_step or objection] if is_untried else list(filter(None, (objection, next_step)))
-        return replace(finding, fix="; ".join(advice) or finding.fix, remedies=())
+        return replace(finding, fix=self._advice_for(trouble, is_possible) or finding.fix, remedies=())
 
-    def _why_not_rearranged(self, trouble: Trouble, is_possible: bool) -> str:
+    def _advice_for(self, trouble: Trouble, is_possible: bool) -> str:
+        """Why the jars were not rearranged, and what to do next."""
+        next_step = _next_step(trouble)
         if all(remedy.action == "use-version" for remedy in trouble.finding.remedies):
-            return ""
+            return next_step
         if not is_possible:
-            return "these jars cannot be removed or put in another order; use releases of them that agree"
+            why_not = "these jars cannot be removed or put in another order; use releases of them that agree"
+        elif attempts := self._rearrangements_tried(trouble):
+            nearest = min(attempts, key=lambda x: len(x.blocked_by))
+            why_not = f"no safe removal or order was found: {_objection(nearest)}"
+        elif self._search.has_trials_left:
+            why_not = "no removal or change of order has passed the check"
+        else:
+            return next_step or _not_tried(trouble)
+        return f"{why_not}; {next_step}" if next_step else why_not
+
+    def _rearrangements_tried(self, trouble: Trouble) -> list[Attempt]:
         failures = (x for x in self._search.failures if x.trouble.identity == trouble.identity)
-        attempts = [x for failure in failures for x in failure.attempts if x.changes[0].action != "set-version"]
-        if not attempts and not self._search.has_trials_left:
-            return _not_tried(trouble)
-        if not attempts:
-            return "no removal or change of order has passed the check"
-        return f"no safe removal or order was found: {_objection(min(attempts, key=lambda x: len(x.blocked_by)))}"
+        return [x for failure in failures for x in failure.attempts if x.changes[0].action != "set-version"]
 
 
 def _not_tried(trouble: Trouble) -> str:

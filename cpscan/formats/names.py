@@ -13,6 +13,11 @@ def package_of(name: str) -> str:
     return name.rpartition("/")[0]
 
 
+def is_under(package: str, parent: str) -> bool:
+    """Whether it is that package or one below it. Nothing but itself is under the unnamed package."""
+    return package == parent or package.startswith(f"{parent}/")
+
+
 def binary_name(name: str) -> str:
     return name.replace("/", ".")
 

@@ -142,8 +142,8 @@ class Evaluator:
         for name in fields if run.returns else ():
             fields[name] = reduce(join, (state.locals.get(name, Known.NOTHING) for state in run.returns))
         outcome = Outcome(value, frozenset(run.throws), frame.probed, frozenset(frame.looked_up))
-        if run.probes:
-            outcome = replace(outcome, if_absent=next(iter(run.probes)), is_found=all(run.probes.values()))
+        if probes := run.fallbacks.left_to_callers:
+            outcome = replace(outcome, if_absent=next(iter(probes)), is_found=all(probes.values()))
         return outcome, fields
 
     def _of_class_finder(self, method: int, name: str, results: list[Value]) -> Outcome:

@@ -23,11 +23,11 @@ from cpscan.core import bytecode as op
 from cpscan.core.classfile import FINAL, PRIVATE
 from cpscan.core.columns import NONE
 from cpscan.core.hashing import signature_of
-from cpscan.core.jdk_methods import Role, role_of
+from cpscan.core.jdk_methods import Role
 from cpscan.core.links import Fault
 from cpscan.core.resolution import resolve_field, resolve_method, select_method
 from cpscan.core.summary import CONDITIONAL, FINDS_MEMBERS, MAY_BE_GUARDED, NEVER_RETURNS
-from cpscan.core.uses import sure_fault
+from cpscan.core.uses import calls_role, sure_fault
 
 if TYPE_CHECKING:
     from cpscan.analysis.conditions.evaluator import Evaluator
@@ -125,8 +125,7 @@ class Frame(Program):
         summary = self._summary
         if method == NONE or not summary.class_flags[summary.member_class[method]] & FINDS_MEMBERS:
             return False
-        signatures = (summary.reference_signature[summary.site_reference[x]] for x in summary.sites_of(method))
-        return any(x and role_of(x) == Role.FIND_MEMBER for x in signatures)
+        return calls_role(summary, method, Role.FIND_MEMBER)
 
     def _outcome(self, use: Use) -> Outcome:
         outcome = self._called(use)

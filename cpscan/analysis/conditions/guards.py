@@ -6,9 +6,10 @@ from cpscan.analysis.conditions.values import thrown
 from cpscan.analysis.linking import Linking
 from cpscan.core.classfile import GENERAL_CATCH_TYPES
 from cpscan.core.exposure import THROWABLES, Guard, bit_of
-from cpscan.core.jdk_methods import Role, role_of
+from cpscan.core.jdk_methods import Role
 from cpscan.core.reach import Guards
 from cpscan.core.summary import CONDITIONAL, MAY_BE_GUARDED, Use
+from cpscan.core.uses import calls_role
 
 _WRAPPER = "InvocationTargetException"
 
@@ -93,5 +94,4 @@ class SiteGuards:
         summary = self._summary
         if summary.use_of(summary.site_reference[site]) < Use.LITERAL:
             return False
-        signatures = (summary.reference_signature[summary.site_reference[x]] for x in summary.sites_of(method))
-        return any(x and role_of(x) in (Role.INVOKE, Role.NEW_INSTANCE) for x in signatures)
+        return calls_role(summary, method, Role.INVOKE) or calls_role(summary, method, Role.NEW_INSTANCE)

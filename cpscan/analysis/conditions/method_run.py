@@ -7,6 +7,7 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from cpscan.analysis.conditions.body import Body, slots_of
+from cpscan.analysis.conditions.fallbacks import Fallbacks
 from cpscan.analysis.conditions.state import NOT_NULL, NOTHING, NULL, UNSURE, State, constant, is_not_null, unknown_from
 from cpscan.analysis.conditions.values import (
     Array,
@@ -41,7 +42,6 @@ _ARITHMETIC: dict[int, Callable[[int, int], int]] = {
 _HANDLE_OPCODES = {5: op.INVOKEVIRTUAL, 6: op.INVOKESTATIC, 7: op.INVOKESPECIAL, 9: op.INVOKEINTERFACE}
 _LONGEST_ARRAY: Final = 8  # of parameter types, or of the parts of a version
 _DEEPEST_USE: Final = 6
-_NO_CLASS: Final = "java/lang/ClassNotFoundException"
 # No instruction throws these but a call, so a handler of them is not entered from elsewhere.
 _ONLY_FROM_CALLS: Final = ("NotFoundException", "NoSuchMethodException", "NoSuchFieldException", "Error")
 
@@ -80,7 +80,7 @@ class MethodRun:
         self.returns: Final[list[State]] = []  # with the result on top
         self.loops_back = False
         self.throws: Final[set[Thrown | Known]] = set()
-        self.probes: Final[dict[Thrown, bool]] = {}  # what look-ups may throw to the caller, and whether all succeed
+        self.fallbacks: Final = Fallbacks(body)
         self._program: Final = program
         self._class: Final = class_
         self._body: Final = body
@@ -88,9 +88,6 @@ class MethodRun:
         self._code: Final = body.bytecode
         self._states: Final[dict[int, State]] = {}
         self._pending: Final[set[int]] = set()
-        # Both hold where handlers begin.
-        self._fallbacks: Final[set[int]] = set()  # for a class or a member that is there
-        self._needed: Final[set[int]] = set()  # a look-up may fail, or they catch something that is known
 
     def run(self, start: int, state: State) -> None:
         """A run that starts in a handler is over as soon as it gets back to other code, or returns."""
@@ -101,7 +98,7 @@ class MethodRun:
                 self.loops_back = True
                 return
             self._pending.remove(pc)
-            if self._is_needless(pc):  # a call before the look-up has entered it
+            if self.fallbacks.is_needless(pc):  # a call before the look-up has entered it
                 del self._states[pc]
                 continue
             state = self._states[pc].copy()
@@ -265,7 +262,7 @@ class MethodRun:
         elif opcode != op.GETSTATIC:
             outcome = self._program.effect_of(use, self._body.is_tried(pc))
             if outcome.if_absent is not None:
-                self._note_probe(pc, outcome.if_absent, outcome.is_found, is_direct=owner.startswith("java/"))
+                self.fallbacks.note_probe(pc, outcome.if_absent, outcome.is_found, is_direct=owner.startswith("java/"))
             for throwable in outcome.throws:
                 self._throw(pc, throwable, state)
             result = outcome.value
@@ -275,35 +272,9 @@ class MethodRun:
             state.push(result, result_slots)
         return result is not None
 
-    def _note_probe(self, pc: i64, if_absent: Thrown, is_found: bool, *, is_direct: bool) -> None:
-        """The handler around a look-up is the fallback for what is absent. What else may throw does not make it run."""
-        is_of_a_class = _NO_CLASS in if_absent.names
-        for handler in self._body.handlers_around(pc):
-            if handler.catch_type and handler.caught in if_absent.names:
-                if not is_found:
-                    self._needed.add(handler.handler_pc)
-                elif self._is_fallback(handler, pc, is_of_a_class, is_direct):
-                    self._fallbacks.add(handler.handler_pc)
-                return
-        if not is_of_a_class:
-            self.probes[if_absent] = is_found and self.probes.get(if_absent, True)
-
-    def _is_fallback(self, handler: Handler, pc: i64, is_of_a_class: bool, is_direct: bool) -> bool:
-        """That of a member often catches every exception, as reflection throws so many.
-
-        Code that loads a class, or calls a helper, may do much more than look up. There the handler must be specific.
-        """
-        if is_of_a_class:
-            around = self._body.handlers_around(pc)
-            return all(x.caught == _NO_CLASS for x in around if x.handler_pc == handler.handler_pc)
-        return is_direct or handler.caught.startswith("java/lang/NoSuch")
-
     def _enter_on_anything(self, handler: Handler, state: State) -> None:
-        if not self._is_needless(handler.handler_pc):
+        if not self.fallbacks.is_needless(handler.handler_pc):
             self._go_to(handler.handler_pc, State(state.locals, [NOT_NULL], state.is_sure))
-
-    def _is_needless(self, pc: int) -> bool:
-        return pc in self._fallbacks and pc not in self._needed
 
     # Control
 
@@ -350,7 +321,7 @@ class MethodRun:
             if not isinstance(throwable, Thrown):
                 self._enter_on_anything(handler, state)
             elif handler.caught in throwable.names:
-                self._needed.add(handler.handler_pc)
+                self.fallbacks.note_needed(handler)
                 self._go_to(handler.handler_pc, State(state.locals, [throwable], state.is_sure))
                 return
             if handler.caught == "java/lang/Throwable":
