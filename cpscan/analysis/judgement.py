@@ -1,4 +1,4 @@
-"""Whether a failure is sure enough to predict. docs/verdicts.md gives the policy in words."""
+"""Whether a failure is sure enough to predict. docs/predictions.md gives users the outline."""
 
 from functools import cached_property
 

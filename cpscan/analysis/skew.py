@@ -1,4 +1,4 @@
-"""Who made a skew: which version of a library a jar was built against, and whether that is the one that is here."""
+"""Who made a skew, in which a jar runs with another version of a library than the one that it was built against."""
 
 import re
 from bisect import bisect_left

@@ -143,5 +143,5 @@ def _furthest(known: KnownRefusal) -> int:
     if known.topic == "provider":
         return Level.NEAR  # as for any absent library
     if known.topic == "class":
-        return Level.SURE  # most classes that are asked for by name are probes
+        return Level.SURE  # most are probes: to report them all would fail 4 of 46 healthy programs
     return Level.FAR_AND_HANDLED if isinstance(known.when, NeedsOpen) else Level.FAR - 1

@@ -2,6 +2,9 @@
 
 ct.sym holds the documented API as class files with no code and no private or package members. What it leaves out
 is served by stand-ins, so that its absence from ct.sym is never taken for a fault.
+
+Two limits follow. A use of a private member is taken for a missing one, where the JVM throws IllegalAccessError. And a
+jar's copy of a JDK class is compared with the API alone, so it may be said to differ where it does not.
 """
 
 import os
