@@ -1,19 +1,19 @@
 """Who brought a jar in, and the fix in the build's own language."""
 
 import os
-from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from cpscan.fixes.removals import Carrier, Removal, removal_steps
 from cpscan.graph import dependencies
 from cpscan.inputs.builds import snippets
 from cpscan.inputs.builds.declarations import BuildFiles
 from cpscan.inputs.builds.gradle_layout import language_of
-from cpscan.inputs.coordinates import coordinate_of
 from cpscan.inputs.launches import loader_of
 from cpscan.model.coordinate import Coordinate
 from cpscan.model.finding import DependencyPath, Finding, Remedy
 from cpscan.model.launch import Build, Dependency, Launch, Location
+from cpscan.model.plan import Step
 
 _MOST_JARS = 4
 _Fix = tuple[str, str | None]  # the sentence and the snippet
@@ -59,6 +59,8 @@ class BuildAdvisor:
         self.build, self.files = build, BuildFiles(build, path)
         self._elements = {element.path: element for element in path}
         self._siblings = {element.node for element in path if (element.own or element.build_output) and element.node}
+        # A sibling that only the tests use is on no path here, and can still bring a jar that is.
+        self._siblings.update(x.source for x in build.dependencies if not x.in_scope and self.files.is_module(x.source))
 
     def node_of(self, path: str) -> str | None:
         return self._elements[path].node if path in self._elements else None
@@ -87,10 +89,8 @@ class BuildAdvisor:
         element = self._elements.get(remedy.entry) if remedy.action != "use-version" else None
         if not element or element.own or element.build_output or not element.node or not element.coordinate:
             return None
-        declarations = self.declarations(element.node)
-        direct = [edge for edge in declarations if edge.target == element.node]
         if remedy.action == "remove":
-            return self._remove(element.coordinate, direct, [edge for edge in declarations if edge not in direct])
+            return _as_one_fix(element.coordinate, removal_steps(self.removals(element.coordinate, element.node)))
         maven = self.build.language == "maven"
         declared = self.files.find(self.build.root, element.node)
         snippet = snippets.maven_dependency(element.coordinate, declared)
@@ -102,35 +102,22 @@ class BuildAdvisor:
     def declarations(self, node: str) -> list[Dependency]:
         return dependencies.declarations_behind(self.files.whole_graph, node, self._siblings)
 
-    def _remove(self, jar: Coordinate, direct: list[Dependency], bringers: list[Dependency]) -> _Fix:
-        steps = [f"delete the dependency on {jar.module} from {self._places(direct)}"] if direct else []
-        if bringers:
-            names = _listed(dependencies.short_name(edge.target).partition(":")[0] for edge in bringers)
-            steps.append(f"exclude {jar.module} from {names} in {self._places(bringers)}")
-        if not steps:
-            return f"exclude {jar.module} from the dependency that brings it, which `mvn dependency:tree` shows", None
-        if not bringers:
-            snippet = None
-        elif self.build.language == "maven":
-            snippet = "\n".join(dict.fromkeys(filter(None, (self._maven_exclusion(x, jar) for x in bringers))))
-        else:
-            snippet = snippets.gradle_exclude(jar, language_of(self.files.file_of(bringers[0].source)))
-        return ", and ".join(steps), snippet or None
+    def removals(self, jar: Coordinate, node: str) -> list[Removal]:
+        return [Removal(jar, self._carrier(edge), is_direct=edge.target == node) for edge in self.declarations(node)]
 
-    def _maven_exclusion(self, edge: Dependency, jar: Coordinate) -> str | None:
-        bringer = coordinate_of(edge.target)
-        declared = self.files.find(edge.source, edge.target)
-        return snippets.maven_dependency(bringer, declared, exclude=jar.module) if bringer else None
-
-    def _places(self, edges: list[Dependency]) -> str:
-        def place(edge: Dependency) -> str:
-            declared = self.files.find(edge.source, edge.target) if self.build.language == "maven" else None
-            file = declared.location.path if declared else self.files.file_of(edge.source)
-            if file or edge.source == self.build.root:
-                return self._shown(file)
-            return f"the build of {dependencies.short_name(edge.source)}"
-
-        return _listed(map(place, edges))
+    def _carrier(self, edge: Dependency) -> Carrier:
+        declared, file = self.files.find(edge.source, edge.target), self.files.file_of(edge.source)
+        is_maven = self.build.language == "maven"
+        if declared and is_maven:
+            file = declared.location.path  # it may be a parent's
+        is_known = file or edge.source == self.build.root
+        return Carrier(
+            file=self._shown(file) if is_known else f"the build of {dependencies.short_name(edge.source)}",
+            node=edge.target,
+            name=dependencies.short_name(edge.target).partition(":")[0],
+            declared=declared,
+            language="maven" if is_maven else language_of(file),
+        )
 
     def _shown(self, file: str | None) -> str:
         if not file:
@@ -143,6 +130,8 @@ def _telling(paths: list[DependencyPath]) -> list[DependencyPath]:
     return [*paths[:1], *[path for path in paths[1:] if path.lost_to][:2]]
 
 
-def _listed(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
+def _as_one_fix(jar: Coordinate, steps: list[Step]) -> _Fix:
+    if not steps:
+        return f"exclude {jar.module} from the dependency that brings it, which `mvn dependency:tree` shows", None
+    snippet = "\n".join(dict.fromkeys(step.snippet for step in steps if step.snippet))
+    return ", and ".join(step.text for step in steps), snippet or None

@@ -119,7 +119,7 @@ def _not_tried(trouble: Trouble) -> str:
 
 
 def _objection(attempt: Attempt) -> str:
-    return f"if you {some(list(map(in_words, attempt.changes)))}, this is in the way: {some(attempt.blocked_by, 1)}"
+    return f"if you {some(list(map(in_words, attempt.changes)))}, the scan reports: {some(attempt.blocked_by, 1)}"
 
 
 def _next_step(trouble: Trouble) -> str:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cpscan.fixes.advice import Advisor, BuildAdvisor
 from cpscan.fixes.outcomes import Scanned, State
+from cpscan.fixes.removals import Removal, removal_steps
 from cpscan.inputs.builds.declarations import module_of
 from cpscan.inputs.builds.editing import Draft, Wanted
 from cpscan.model.entry import short_name
@@ -45,7 +46,9 @@ class Steps:
 
     def draft(self, changes: Sequence[Change], forced: Collection[str] = ()) -> tuple[Draft, tuple[Step, ...]]:
         """`forced`: the artifacts that the plain edit does not move."""
-        draft, steps = Draft(), []
+        draft = Draft()
+        steps: list[Step] = []
+        removals: list[Removal] = []
         for scanned in self._start.scans:
             own = [change for change in changes if scanned.launch.name in change.classpaths]
             build = self.advisor(scanned).build if own else None
@@ -54,10 +57,15 @@ class Steps:
                 editor = _editor(build, scanned, draft)
                 versions = [change for change in own if change.action == "set-version"]
                 steps += editor.set_versions([_wanted(change, versions, scanned, forced) for change in versions])
-                steps += (_rearrange(x, scanned, build, editor, draft) for x in own if x not in versions)
+                for change in (change for change in own if change not in versions):
+                    made = _rearrange(change, scanned, build, editor, draft)
+                    if isinstance(made, Step):
+                        steps.append(made)
+                    else:
+                        removals += made
             else:
                 steps += (Step(in_words(change), (change.artifact,)) for change in own)
-        return draft, _merged(steps)
+        return draft, _merged([*steps, *removal_steps(removals)])
 
 
 def in_words(change: Change) -> str:
@@ -108,7 +116,10 @@ def _wanted(change: Change, all_changes: Sequence[Change], scanned: Scanned, for
     return Wanted(library.coordinate, change.new, max(in_line, key=maven_order), len(moved) == 1, follows, is_forced)
 
 
-def _rearrange(change: Change, scanned: Scanned, build: BuildAdvisor, editor: Editor, draft: Draft) -> Step:
+def _rearrange(
+    change: Change, scanned: Scanned, build: BuildAdvisor, editor: Editor, draft: Draft
+) -> Step | list[Removal]:
+    """Removals become steps only once those of all modules are known."""
     library, node = scanned.libraries.by_path.get(change.entry), build.node_of(change.entry)
     if change.action == "add" or change.action == "set-version" or not (library and node):
         draft.by_hand = f"no dependency of the build names {change.artifact}"
@@ -119,6 +130,8 @@ def _rearrange(change: Change, scanned: Scanned, build: BuildAdvisor, editor: Ed
         is_edited = editor.move_first(library.coordinate)
     if not is_edited:
         draft.by_hand = f"cpscan cannot tell which line of the build decides the place of {change.artifact}"
+    if change.action == "remove" and (removals := build.removals(library.coordinate, node)):
+        return removals
     text, snippet = build.fix(Remedy(change.action, change.entry, change.new)) or (in_words(change), None)
     return Step(text, (change.artifact,), build.location(node), snippet)
 

@@ -99,7 +99,7 @@ def _differences(differences: tuple[Difference, ...], most: int | None) -> Itera
     changed = differing(differences)
     shown = changed[: most and most - 1]
     for copy in shown:
-        parts = {"lacks": copy.only_in_hidden, "adds": copy.only_in_winner, "has other code in": copy.other_code}
+        parts = {"lacks": copy.only_in_hidden, "adds": copy.only_in_winner, "differs in": copy.other_code}
         told = [
             f"{verb} {some(_brief(members) if most else members, most and 1)}"
             for verb, members in parts.items()

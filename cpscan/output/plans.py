@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cpscan.model.phrases import count, some
-from cpscan.model.plan import Attempt, Change, Fix, Plan
+from cpscan.model.plan import Attempt, Change, Fix, Plan, Step
 from cpscan.model.verdict import Report, file_name
 from cpscan.output.display import cut
 from cpscan.output.evidence import Row
@@ -30,13 +30,19 @@ def headline(plan: Plan) -> str:
 
 def rows(plan: Plan, most: int | None = 3, *, snippets: bool = False) -> Iterator[Row]:
     for number, step in enumerate(plan.steps, 1):
-        place = f"  ({repository_path(step.location.path)}:{step.location.line})" if step.location else ""
-        yield f"{number}.", step.text + place
+        yield f"{number}.", _with_its_line(step)
         yield from (("", line) for line in (step.snippet or "").splitlines() if snippets)
     if any(step.location for step in plan.steps):  # else the steps name the versions themselves
         yield from (("moves", text) for text in _versions(plan.changes, most))
     yield from _listed("adds", plan.adds, most)
     yield from _listed("remains", plan.remains, most)
+
+
+def _with_its_line(step: Step) -> str:
+    if step.location is None:
+        return step.text
+    file, line = repository_path(step.location.path), step.location.line
+    return f"{step.text}:{line}" if step.text.endswith(f" {file}") else f"{step.text}  ({file}:{line})"
 
 
 def fix(result: Fix, style: Style = PLAIN) -> str:

@@ -46,6 +46,11 @@ class BuildFiles:
         layout = gradle_layout.Layout([os.path.dirname(file)], "")
         return gradle_layout.build_file(layout.folder(owner.removeprefix("project ")))
 
+    def is_module(self, node: str) -> bool:
+        """Whether it is surely a module of this Maven build, and not another release of one."""
+        pom = self._reactor.get(module_of(node))
+        return pom is not None and node == f"{pom.name}:{pom.fixed_version}"
+
     def find(self, owner: str, node: str) -> Declaration | None:
         if not (file := self.file_of(owner)):
             return None

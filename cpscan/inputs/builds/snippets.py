@@ -8,15 +8,15 @@ from cpscan.model.coordinate import Coordinate
 
 
 def maven_dependency(
-    coordinate: Coordinate, declared: Declaration | None = None, *, exclude: str | None = None, version: str = ""
+    coordinate: Coordinate, declared: Declaration | None = None, *, exclude: Iterable[str] = (), version: str = ""
 ) -> str:
-    """The declaration as it stands, if there is one, with this exclusion or version."""
+    """The declaration as it stands, if there is one, with these exclusions or this version."""
     fresh = zip(
         ("groupId", "artifactId", "version", "classifier"),
         (coordinate.group, coordinate.artifact, coordinate.version, coordinate.classifier),
     )
     settings = dict(declared.settings if declared else fresh) | ({"version": version} if version else {})
-    modules = dict.fromkeys([*(declared.exclusions if declared else ()), *filter(None, [exclude])])
+    modules = dict.fromkeys([*(declared.exclusions if declared else ()), *exclude])
     exclusions = list(map(maven_exclusion, modules))
     return _tag("dependency", [*_leaves(settings.items()), *([_tag("exclusions", exclusions)] if exclusions else [])])
 
