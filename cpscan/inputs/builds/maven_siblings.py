@@ -51,6 +51,6 @@ def sibling(node: Node, layout: Layout, repository: str, *, packaged: bool) -> S
     if in_repository := find_jar(repository, coordinate):
         return installed(in_repository)
     if needs_jar:
-        message = f"the project is not built: packaging makes {coordinate}, and {jar} is absent; run `mvn package`"
+        message = f"the project is not built: another module needs the jar {jar}; run `mvn package -DskipTests`"
         return found(jar, Gap("not-built", message, (jar,)))
     return found(classes)

@@ -1,6 +1,7 @@
 """A build's own output, and what its modules have in common."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from cpscan.model.launch import PathElement
 _SOURCE_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 # These may compile to no class.
 _DESCRIPTORS = ("package-info.java", "module-info.java")
+_FIRST_YEAR_OF_ZIP = 1980
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,13 @@ def _last_edited(folders: Iterable[str]) -> float | None:
 
 def _last_compiled(places: Sequence[str]) -> float | None:
     jars = filter(os.path.isfile, places)
-    return max(map(os.path.getmtime, [*jars, *_files(places, (".class",))]), default=None)
+    return max(map(_time_written, [*jars, *_files(places, (".class",))]), default=None)
+
+
+def _time_written(file: str) -> float:
+    """A reproducible jar dates its files to 1980, and maven-bundle-plugin can unpack one over the class folder."""
+    status = os.stat(file)
+    return status.st_ctime if time.gmtime(max(status.st_mtime, 0)).tm_year == _FIRST_YEAR_OF_ZIP else status.st_mtime
 
 
 def _files(folders: Iterable[str], suffixes: tuple[str, ...]) -> Iterator[str]:
