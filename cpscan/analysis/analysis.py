@@ -13,7 +13,6 @@ from cpscan.analysis.entry_cache import EntryCache
 from cpscan.analysis.linking import Linking
 from cpscan.core.hashing import hash_text
 from cpscan.core.summary import DAMAGED, READS_RESOURCE
-from cpscan.formats.names import binary_name
 from cpscan.graph.comparisons import Finish
 from cpscan.graph.overlaps import Overlaps
 from cpscan.graph.resources import differing_resources
@@ -240,8 +239,7 @@ class Analysis:
 
         skew = self.prediction.judge.skew
         causes = Causes(self.prediction.providers, self.engine, self.shadows, self.entry_cache.scanner, skew)
-        supplied = any_of(self.knowledge.container_packages if self.launch.container_unknown else ())
-        return Grouping(self.prediction, self.shadows, causes, lambda x: bool(supplied.match(f"{binary_name(x)}.")))
+        return Grouping(self.prediction, self.shadows, causes, self.knowledge)
 
     @cached_property
     def failure_groups(self) -> tuple[FailureGroup, ...]:

@@ -10,9 +10,12 @@ from cpscan.analysis.failures.suspect import AtSite, Trigger
 from cpscan.analysis.prediction import Judged, Prediction
 from cpscan.core.columns import NONE
 from cpscan.core.steps import Event
-from cpscan.formats.names import package_of
+from cpscan.formats.names import binary_name, package_of
 from cpscan.model.failure import CONTAINER, STATUSES, Call, Failure, FailureGroup, FailureKind, Reason
+from cpscan.model.globs import any_of
+from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import Shadows
+from cpscan.model.rivals import stand_in_for_each_other
 
 # A class that cannot be defined fails alike for all its users.
 _OF_ONE_ENTRY = (FailureKind.TOO_NEW, FailureKind.PREVIEW, FailureKind.INVALID_CLASS, FailureKind.STALE_SIGNATURE)
@@ -28,16 +31,14 @@ def split_by(failures: Iterable[Judged], key: Callable[[Failure], Hashable]) -> 
 
 
 class Grouping:
-    """`is_supplied` says whether a container that no input describes has a package."""
-
-    def __init__(
-        self, prediction: Prediction, shadows: Shadows, causes: Causes, is_supplied: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, prediction: Prediction, shadows: Shadows, causes: Causes, knowledge: Knowledge) -> None:
         self._prediction = prediction
         self._linking = prediction.linking
         self._shadows = shadows
         self._causes = causes
-        self._is_supplied = is_supplied
+        self._knowledge = knowledge
+        is_container_unknown = self._linking.engine.launch.container_unknown
+        self._supplied = any_of(knowledge.container_packages if is_container_unknown else ())
         self._libraries: dict[str, str] = {}
 
     def groups(self) -> Iterator[FailureGroup]:
@@ -60,7 +61,16 @@ class Grouping:
             return judged._replace(failure=replace(failure, holder=self._prediction.judge.library_lacking(failure)))
         if failure.reason is Reason.UNREACHED and self._is_never_loaded(failure):
             return judged._replace(failure=replace(failure, reason=Reason.NOT_LOADED))
+        if failure.status == "reached" and failure.confidence == "possible" and self._is_replaced(failure):
+            return judged._replace(failure=replace(failure, reason=Reason.HALF_HIDDEN))
         return judged
+
+    def _is_replaced(self, failure: Failure) -> bool:
+        """A bridge such as jcl-over-slf4j takes over a library's entry classes, so a guess into the rest is wrong."""
+        user, holder = failure.user, failure.holder
+        if user is None or holder is None or not self._shadows.shared_by(holder, user):
+            return False
+        return stand_in_for_each_other(self._knowledge, (holder, user))
 
     def _is_never_loaded(self, failure: Failure) -> bool:
         user = failure.user
@@ -140,7 +150,7 @@ class Grouping:
             shortest = 3 if parts[1:] and parts[1] in _LARGE_PUBLISHERS else 2
             prefixes = ("/".join(parts[:length]) for length in range(shortest, len(parts)))
             library = next((prefix for prefix in prefixes if prefix not in self._present), package)
-            self._libraries[package] = CONTAINER if self._is_supplied(package) else library
+            self._libraries[package] = CONTAINER if self._supplied.match(f"{binary_name(package)}.") else library
         return self._libraries[package] or name
 
     @cached_property

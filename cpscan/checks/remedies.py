@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from cpscan.checks.entry_labels import position
 from cpscan.checks.platform_jars import is_provided
-from cpscan.checks.rivals import known_rivals
 from cpscan.formats.names import binary_name, package_of
 from cpscan.model.edit import StatedRemedy
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
@@ -22,6 +21,7 @@ from cpscan.model.failure import (
 )
 from cpscan.model.finding import Remedy
 from cpscan.model.knowledge import Knowledge
+from cpscan.model.rivals import known_rivals
 
 
 class Advice(NamedTuple):

@@ -5,7 +5,6 @@ from itertools import product
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
 from cpscan.checks.platform_jars import fix_on_a_platform, is_provided, removals
-from cpscan.checks.rivals import is_artifact
 from cpscan.formats.names import binary_name
 from cpscan.model.entry import LoaderEntry, order_is_guaranteed
 from cpscan.model.finding import Finding
@@ -13,6 +12,7 @@ from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import ListedProvider
 from cpscan.model.phrases import some
+from cpscan.model.rivals import is_artifact
 
 RULE = "service-provider"
 

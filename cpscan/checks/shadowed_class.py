@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cpscan.checks.entry_labels import binary_names, names_of, paths, search_order
 from cpscan.checks.platform_jars import fix_on_a_platform, removals
-from cpscan.checks.rivals import known_rivals, stand_in_for_each_other
 from cpscan.model.entry import LoaderEntry
 from cpscan.model.finding import Difference, Finding, Likeness, Remedy
 from cpscan.model.knowledge import Knowledge
 from cpscan.model.overlaps import Shadowing, Shadows
 from cpscan.model.phrases import count, some
+from cpscan.model.rivals import known_rivals, stand_in_for_each_other
 from cpscan.model.version import maven_order
 
 RULE = "shadowed-class"

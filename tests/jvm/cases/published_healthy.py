@@ -80,3 +80,18 @@ def jaxb_with_only_the_api_of_activation(w):
         javax.activation:javax.activation-api:1.2.0
     """
     return Run(w.program(body, jars))
+
+
+@case()
+def log4j_behind_its_bridge(w):
+    body = """org.apache.log4j.Logger.getLogger("a").info("b");
+        org.apache.commons.beanutils.BeanUtils.describe(new Main());"""
+    jars = """
+        org.slf4j:log4j-over-slf4j:1.7.36
+        org.slf4j:slf4j-api:1.7.36
+        log4j:log4j:1.2.17
+        commons-beanutils:commons-beanutils:1.9.4
+        commons-collections:commons-collections:3.2.2
+        commons-logging:commons-logging:1.2
+    """
+    return Run(w.program(body, jars))
