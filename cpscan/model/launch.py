@@ -103,6 +103,7 @@ class Build(Struct, frozen=True):
     # Gradle names a module only by its path (`:app`), so these tell one build from another.
     title: str | None = None  # the root project's name, if the build states one
     folder: str | None = None  # the root project's folder
+    is_whole: bool = False  # Maven itself gave every edge, which its reports do not
 
 
 class Launch(Struct, frozen=True, kw_only=True):

@@ -26,6 +26,8 @@ LIBRARIES = {
     "opted-into": {
         "Api": f"public interface Api {{ {MAIN} {{ }} }}",
         "Adapter": f"public class Adapter {{ public Adapter({HEX} hex) {{ hex.getCharsetName(); }} }}",
+        "Extended": f"public class Extended extends {HEX} {{ }}",
+        "Maker": "public class Maker { public Extended make() { return new Extended(); } }",
         "PlugIn": f"public class PlugIn implements Api {{ private Object hex = new {HEX}(); }}",
     },
     "passed-on": {"Api": f"public class Api {{ {MAIN} {{ Fast.run(); }} }}", "Fast": FAST},

@@ -300,3 +300,12 @@ def test_module_with_only_generated_sources_is_not_built(gradle):
     gradle("classes")
     built = launches("api")[":api"]
     assert (gaps(built), built.build.title) == ({}, "demo")
+
+
+def test_only_a_war_that_says_nothing_of_its_server_has_an_unknown_one(gradle):
+    write("settings.gradle", f"{SETTINGS}\ninclude 'bare', 'described'")
+    write("bare/build.gradle", "plugins { id 'war' }")
+    write("described/build.gradle", f"plugins {{ id 'war' }}\ndependencies {{ compileOnly '{OLD_CODEC}' }}")
+    for name in ("bare", "described"):
+        write(f"{name}/build/classes/java/main/A.class")
+    assert {name: x.container_unknown for name, x in launches().items()} == {":bare": True, ":described": False}

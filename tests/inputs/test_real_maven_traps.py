@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cpscan.fixes.advice import Advisor
 from cpscan.inputs.builds.maven_project import EXTENSION
 from cpscan.model.errors import InputError
 from maven_extension.build import members
@@ -218,3 +219,36 @@ def test_module_with_only_generated_sources_is_not_built():
         write(f"{name}/src/main/antlr4/Sum.g4", "grammar Sum; sum: '1+1';")
     kinds = {x.name: [gap.kind for gap in x.gaps] for x in launches(".")}
     assert kinds == {"demo:parent": [], "demo:grammar": ["not-built"], "demo:schemas": []}
+
+
+def reactor(**modules):
+    """Gives the launch of each module, none of which has sources."""
+    program("mvn")
+    listed = "".join(f"<module>{name}</module>" for name in modules)
+    write("pom.xml", pom("demo:parent", f"<packaging>pom</packaging><modules>{listed}</modules>{PLUGINS}"))
+    for name, body in modules.items():
+        write(f"{name}/pom.xml", module(name, body))
+        write(f"{name}/target/classes/{name}.properties")
+    return {found.name.removeprefix("demo:"): found for found in launches()}
+
+
+def test_only_a_war_that_says_nothing_of_its_server_has_an_unknown_one():
+    war, library = "<packaging>war</packaging>", dependencies(OLD_CODEC)
+    found = reactor(bare=war + library, described=war + dependencies(f"{SERVLET_API}:provided"), plain=library)
+    assert [name for name, x in found.items() if x.container_unknown] == ["bare"]
+
+
+def test_a_sibling_may_use_what_comes_with_its_optional_and_provided_dependencies():
+    spring = "org.springframework:spring-{}:5.3.30".format
+    needs = dependencies(spring("web"), spring("context") + ":provided", spring("webmvc"))
+    needs = needs.replace("</version></dependency>", "</version><optional>true</optional></dependency>")
+    app = reactor(core=needs, app=dependencies("demo:core:1.0"))["app"]
+    assert {"spring-aop", "spring-beans", "spring-core"} <= {x.coordinate.artifact for x in app.compile_only}
+
+
+def test_no_exclusion_is_asked_for_twice():
+    exclusion = "<exclusions><exclusion><groupId>commons-logging</groupId><artifactId>*</artifactId></exclusion>"
+    needs = dependencies("commons-beanutils:commons-beanutils:1.9.4", HTTP_CLIENT)
+    app = reactor(app=needs.replace("</dependency>", f"{exclusion}</exclusions></dependency>", 1))["app"]
+    behind = Advisor(app).build.declarations("commons-logging:commons-logging:1.2")
+    assert [edge.target for edge in behind] == [HTTP_CLIENT]

@@ -61,7 +61,7 @@ class BuildFiles:
     @cached_property
     def whole_graph(self) -> Build:
         """With the edges that only the POMs show: Maven's plain reports name one dependent of each jar, or none."""
-        if self.build.language != "maven":
+        if self.build.language != "maven" or self.build.is_whole:
             return self.build
         nodes = {module_of(element.node): element.node for element in self._path if element.node}
         poms = {self.build.root: self._pom} | {x.node: self._pom_of(x) for x in self._path if x.node}

@@ -86,6 +86,7 @@ def _launch(
     path = outputs.unordered(made.elements(classpath.files), "WEB-INF/lib" if project.war else None)
     root = project.name if project.path == ":" else project.path
     file = project.file if os.path.exists(project.file) else None
+    compile_only = made.compile_only(classpath.files)
     return flat(
         path,
         main=[project.main_class] if project.main_class and not classpath.target else [],
@@ -93,7 +94,8 @@ def _launch(
         java_home=project.java_home,
         release=project.release,
         declared_release=classpath.declared_release,
-        compile_only=outputs.with_siblings(root, path, {root: made.compile_only(classpath.files)}),
+        compile_only=outputs.with_siblings(root, path, {root: compile_only}),
+        container_unknown=project.war and outputs.tells_nothing_of_its_container(path, compile_only),
         build=build_of(file, folder, root, dependencies(classpath.edges, root, cache)),
         gaps=tuple(made.gaps(classpath.files)),
     )

@@ -80,14 +80,16 @@ class Reactor:
         known = {node: [x for x in found if x] for node, found in unshipped.items()}
         pom = self.layouts[name].pom if name in self.layouts else None
         file = pom.path if pom and os.path.exists(pom.path) else None
+        is_bare_war = module.packaging == "war" and outputs.tells_nothing_of_its_container(path, unshipped[root])
+        edges = tuple(dict.fromkeys(self._edges(module, root)))
         return flat(
             path,
             name=name,
             java_home=toolchain_home(pom, self._toolchains_file) if pom else None,
             declared_release=declared_release(pom) if pom else None,
             compile_only=outputs.with_siblings(root, path, known),
-            container_unknown=any(None in found for found in unshipped.values()),
-            build=Build("maven", root, tuple(dict.fromkeys(self._edges(module, root))), file),
+            container_unknown=is_bare_war or any(None in found for found in unshipped.values()),
+            build=Build("maven", root, edges, file, is_whole=self.report.asked),
             gaps=tuple(gaps),
         )
 
@@ -204,8 +206,21 @@ class Reactor:
         module = self.report.modules.get(name)
         if not module or (nodes := self._resolved(module)) is None:
             return [None]
-        wanted = (x for x in nodes if x.scope in ("provided", "system") or (sibling and x.optional))
+        optional = self._optional(module, nodes) if sibling else []
+        wanted = (x for x in nodes if x.scope in ("provided", "system") or x in optional)
         return [self._element(node) for node in wanted if node.type in _JAR_TYPES]
+
+    def _optional(self, module: Module, nodes: list[Node]) -> list[Node]:
+        """Maven does not mark a jar that comes with both an optional dependency and a provided one."""
+        marked = [x for x in nodes if x.optional]
+        if not marked or not module.tree:
+            return marked
+        from cpscan.inputs.builds.consumers import passed_on
+
+        direct = (x for x in module.tree if not x.parent)
+        kept_back = {str(x.coordinate) for x in direct if x.optional or x.scope in ("provided", "system", "test")}
+        passed = passed_on(Build("maven", module.name, tuple(self._edges(module, module.name))), kept_back)
+        return [x for x in nodes if x.optional or (x.scope != "test" and str(x.coordinate) not in passed)]
 
     def _edges(self, module: Module, root: str) -> Iterator[Dependency]:
         winners = {(x.coordinate.module, x.coordinate.classifier): x for x in module.tree or [] if not x.omitted}

@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-import networkx as nx
 from msgspec.structs import replace
 
 from cpscan.core.classfile import PRIVATE, PUBLIC, SYNTHETIC, ClassFile, Tag
 from cpscan.formats.archive import Archives
 from cpscan.formats.names import binary_name, internal_name
+from cpscan.inputs.builds import consumers
 from cpscan.inputs.launches import amend, loader_of
 from cpscan.inputs.shading.ingredients import tree_of
 from cpscan.model.errors import FormatError
-from cpscan.model.launch import Build, Launch, PathElement
+from cpscan.model.launch import Launch, PathElement
 
 _LINKAGE_ERRORS = {"java/lang/NoClassDefFoundError", "java/lang/LinkageError"}
 
@@ -33,7 +33,7 @@ def without(optional: Collection[str], launch: Launch, archives: Archives) -> It
     """`optional` are nodes of the build's graph. There is no such launch if own code uses none of them."""
     assert launch.build
     path = loader_of(launch).path
-    passed_on = _passed_on(launch.build, optional)
+    passed_on = consumers.passed_on(launch.build, optional)
     own = [x for x in path if x.own and not x.node]
     absent = {name for x in path if x.node and x.node not in passed_on for name in _class_names(x, archives)}
     classes = [found for element in own for found in _classes(element, archives)]
@@ -51,25 +51,18 @@ def without(optional: Collection[str], launch: Launch, archives: Archives) -> It
         )
 
 
-def _passed_on(build: Build, optional: Collection[str]) -> set[str]:
-    """A consumer still gets an optional dependency if another dependency needs it."""
-    edges = ((x.source, x.target) for x in build.dependencies if x.source != build.root or x.target not in optional)
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_node(build.root)
-    graph.add_edges_from(edges)
-    return nx.descendants(graph, build.root)
-
-
 def _entry_points(classes: Sequence[_Class], absent: set[str]) -> list[str]:
     """The public classes that a consumer may use with no thought of the optional dependencies."""
     own = {x.name for x in classes}
     used = {name for x in classes for name in x.uses if _outermost(name) != _outermost(x.name)}
     tests = {x.name for x in classes if x.strings & absent or x.uses & _LINKAGE_ERRORS}
+    # To name one of these is to name the dependency.
+    of_the_dependency = absent | {x.name for x in classes if x.supertypes & absent}
 
     def is_opted_into(x: _Class) -> bool:
         """Its API names the dependency; or a framework, or the consumer, picks it as an implementation."""
         is_plug_in = bool(x.supertypes & own) and x.name not in used
-        return bool((x.supertypes | x.api) & absent) or x.is_annotated or is_plug_in
+        return bool((x.supertypes | x.api) & of_the_dependency) or x.is_annotated or is_plug_in
 
     def may_lie_behind_a_test(x: _Class) -> bool:
         """Such a class is judged where the library uses it."""

@@ -158,6 +158,11 @@ def with_siblings(
     return tuple(replace(x, own=False, node=None) for x in found.values() if os.path.exists(x.path))
 
 
+def tells_nothing_of_its_container(war: Sequence[PathElement], provided: Sequence[object]) -> bool:
+    """A WAR's provided dependencies describe its server, and a Spring Boot WAR brings its own."""
+    return not provided and not any(x.coordinate and x.coordinate.group == "org.springframework.boot" for x in war)
+
+
 def not_on_disk(missing: Sequence[str], place: str, remedy: str) -> InputError:
     return InputError(f"{_first_few(missing)} {'are' if missing[1:] else 'is'} not in {place}. {remedy}")
 
