@@ -179,3 +179,24 @@ def test_a_version_that_a_sibling_asks_for_in_vain_is_pinned():
     edges = (Dependency("app", "g:api:1"), Dependency("g:api:1", str(TEXT), "2.0"))
     editor, _ = editor_for("app/pom.xml", pom("g:app", parent + dependencies("g:api:1"), "1"), edges)
     assert [step.text for step in editor.set_versions([Wanted(TEXT, "2.0", "2.0")])] == ["pin org.text:text to 2.0"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{| a|| X|| b|}|", "{| a|| b|}|"),
+        ("{| X|| b|}|", "{| b|}|"),
+        ("{| a|| X|}|", "{| a|}|"),
+        ("{| a|| X|| X|| b|}|", "{| a|| b|}|"),
+        ("{| X|| X|}|", "{|}|"),
+        ("{| a| X|| b|}|", "{| a|| b|}|"),
+        ("{| a|| X| b|}|", "{| a|| b|}|"),
+    ],
+)
+def test_a_deletion_leaves_no_spare_blank_line(before, after, line_end):
+    file = BuildText(str(write("build.gradle", before.replace("|", line_end).encode())))
+    for at, sign in enumerate(file.text):
+        if sign == "X":
+            file.delete(at, at + 1)
+    assert file.edited().decode() == after.replace("|", line_end)

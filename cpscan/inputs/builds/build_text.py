@@ -40,8 +40,18 @@ class BuildText:
         indentation = self.indentation_at(start)
         rest_of_line = re.compile(r"[ \t]*(?:\r\n|\n|\r)").match(self.text, end)
         if indentation is not None and rest_of_line:
-            start, end = start - len(indentation), rest_of_line.end()
+            start, end = self._with_its_spacing(start - len(indentation), rest_of_line.end(), indentation)
         self.replace(start, end, "")
+
+    def _with_its_spacing(self, start: int, end: int, indentation: str) -> tuple[int, int]:
+        """A blank line that only set these lines apart goes with them, or a formatter's check would fail the build."""
+        above = "".join(self.text[:start].splitlines(keepends=True)[-1:])
+        below = "".join(self.text[end:].splitlines(keepends=True)[:1])
+        if below.isspace() and (above.isspace() or not above.startswith(indentation)):
+            return start, end + len(below)
+        if above.isspace() and not below.startswith(indentation):  # the last of its block
+            return start - len(above), end
+        return start, end
 
     def append(self, block: str) -> None:
         if block not in self._blocks:
@@ -67,6 +77,8 @@ class BuildText:
             if start >= position:  # else it lies in what has been deleted
                 parts += [self.text[position:start], text.replace("\n", self.line_end)]
                 position = end
+            elif not text:  # two deletions may share the blank line between them
+                position = max(position, end)
         result = "".join(parts) + self.text[position:]
         if self._blocks and result and not result.endswith(self.line_end):
             result += self.line_end
