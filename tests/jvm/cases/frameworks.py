@@ -297,6 +297,17 @@ on(["log4j:log4j:1.2.17"], "log4j_appender", 'org.apache.log4j.Logger.getLogger(
    f"""package mid; public class Till extends org.apache.log4j.ConsoleAppender {{
        public void append(org.apache.log4j.spi.LoggingEvent e) {TRIM} }}""",
    files={"app": {"log4j.properties": "log4j.rootLogger=INFO, a\nlog4j.appender.a=mid.Till\n"}})  # fmt: skip
+PLEXUS = [
+    "org.codehaus.plexus:plexus-container-default:2.1.1",
+    "org.codehaus.plexus:plexus-classworlds:2.6.0",
+    "org.codehaus.plexus:plexus-utils:3.4.2",
+    "org.apache.xbean:xbean-reflect:3.7",
+]
+COMPONENTS = """<component-set><components><component>
+<role>java.lang.Runnable</role><implementation>mid.Till</implementation></component></components></component-set>"""
+on(PLEXUS, "plexus_component", "new org.codehaus.plexus.DefaultPlexusContainer().lookup(Runnable.class);",
+   f"package mid; public class Till implements Runnable {{ public Till() {TRIM} public void run() {{ }} }}",
+   files={"mid": {"META-INF/plexus/components.xml": COMPONENTS}})  # fmt: skip
 on(["com.typesafe:config:1.4.3"], "class_in_reference_conf",
    'Class.forName(com.typesafe.config.ConfigFactory.load().getString("till.class")).newInstance();',
    bean(f"public Till() {TRIM}"), files={"mid": {"reference.conf": 'till { class = "mid.Till" }\n'}})  # fmt: skip
