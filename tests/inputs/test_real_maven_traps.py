@@ -147,7 +147,7 @@ def test_sibling_that_is_not_packaged_and_classes_that_are_stale(packaged, work)
         ("not-built", (f"{work}/bundle/target/bundle-1.0.jar",)),
         ("stale-classes", (f"{work}/core/target/classes",)),
     ]
-    assert "run `mvn package`" in gaps[0].message
+    assert "run `mvn package -DskipTests`" in gaps[0].message
 
 
 def test_maven_4_subprojects_with_inferred_parents(use_maven, work):
