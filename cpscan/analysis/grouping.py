@@ -11,6 +11,7 @@ from cpscan.analysis.prediction import Judged, Prediction
 from cpscan.core.columns import NONE
 from cpscan.core.steps import Event
 from cpscan.formats.names import binary_name, package_of
+from cpscan.model.entry import LoaderEntry
 from cpscan.model.failure import CONTAINER, STATUSES, Call, Failure, FailureGroup, FailureKind, Reason
 from cpscan.model.globs import any_of
 from cpscan.model.knowledge import Knowledge
@@ -67,10 +68,13 @@ class Grouping:
 
     def _is_replaced(self, failure: Failure) -> bool:
         """A bridge such as jcl-over-slf4j takes over a library's entry classes, so a guess into the rest is wrong."""
-        user, holder = failure.user, failure.holder
-        if user is None or holder is None or not self._shadows.shared_by(holder, user):
-            return False
-        return stand_in_for_each_other(self._knowledge, (holder, user))
+        rivals = self._rivals_in(failure)
+        return rivals is not None and stand_in_for_each_other(self._knowledge, rivals)
+
+    def _rivals_in(self, failure: Failure) -> tuple[LoaderEntry, LoaderEntry] | None:
+        """Its holder and its user, if they have classes of the same names."""
+        holder, user = failure.holder, failure.user
+        return (holder, user) if holder and user and self._shadows.shared_by(holder, user) else None
 
     def _is_never_loaded(self, failure: Failure) -> bool:
         user = failure.user
@@ -100,8 +104,7 @@ class Grouping:
     def _unless_half_hidden(self, worst: list[Judged]) -> list[Judged]:
         """What is left of a half-hidden jar rarely fits the winner. Until it is reached, shadowed-class says enough."""
         first = worst[0].failure
-        is_between_rivals = first.holder and first.user and self._shadows.shared_by(first.holder, first.user)
-        if first.status != "unreached" or first.service or not is_between_rivals:
+        if first.status != "unreached" or first.service or not self._rivals_in(first):
             return worst
         return [x._replace(failure=replace(x.failure, reason=Reason.HALF_HIDDEN)) for x in worst]
 

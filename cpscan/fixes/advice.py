@@ -1,6 +1,7 @@
 """Who brought a jar in, and the fix in the build's own language."""
 
 import os
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -58,9 +59,13 @@ class BuildAdvisor:
         path = loader_of(launch).path
         self.build, self.files = build, BuildFiles(build, path)
         self._elements = {element.path: element for element in path}
-        self._siblings = {element.node for element in path if (element.own or element.build_output) and element.node}
-        # A sibling that only the tests use is on no path here, and can still bring a jar that is.
-        self._siblings.update(x.source for x in build.dependencies if not x.in_scope and self.files.is_module(x.source))
+
+    @cached_property
+    def _siblings(self) -> set[str]:
+        """One that only the tests use is on no path here, and can still bring a jar that is."""
+        on_the_path = {x.node for x in self._elements.values() if x.node and self.is_own(x.path)}
+        out_of_scope = {edge.source for edge in self.build.dependencies if not edge.in_scope}
+        return on_the_path.union(filter(self.files.is_module, out_of_scope))
 
     def node_of(self, path: str) -> str | None:
         return self._elements[path].node if path in self._elements else None

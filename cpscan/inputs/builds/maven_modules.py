@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -52,6 +52,7 @@ class Reactor:
         self.repository, self.folders = repository, folders
         self.scopes = scopes_of(request)
         self._siblings: dict[Coordinate, Sibling] = {}
+        self._unshipped = cache(self._find_unshipped)  # each module that uses a sibling asks again
 
     def launch(self, name: str) -> Launch:
         module = self.report.modules[name]
@@ -201,7 +202,7 @@ class Reactor:
         moved = [os.path.join(x, *steps[at:]) for x in self.folders for at in range(1, len(steps))]
         return next((f"{x}/target/{rest}" for x in [module, *moved] if os.path.isdir(x)), None) if target else None
 
-    def _unshipped(self, name: str, *, sibling: bool) -> list[PathElement | None]:
+    def _find_unshipped(self, name: str, *, sibling: bool) -> list[PathElement | None]:
         """None stands for what is unknown or not on disk. A sibling's optional dependencies do not come with it."""
         module = self.report.modules.get(name)
         if not module or (nodes := self._resolved(module)) is None:
